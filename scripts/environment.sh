@@ -2,14 +2,18 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# The newest Python that ONNX Runtime has wheels for. `.ci/run` tests on it, and the README names it.
+newest_python=3.14
+
 find_python() {
+    local supported="import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (${newest_python/./, }))"
     for python in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        if "$python" -c "$supported" 2>/dev/null; then
             echo "$python"
             return
         fi
     done
-    echo "eigenfaces needs Python 3.11 or later." >&2
+    echo "eigenfaces needs Python 3.11 to $newest_python; name one in PYTHON." >&2
     return 1
 }
 
@@ -21,7 +25,7 @@ environment() {
     stamp=$venv/installed-$({ echo "$root $*"; cat "$root"/{pyproject.toml,requirements.lock}; } | cksum | cut -d' ' -f1)
     if [ ! -e "$stamp" ]; then
         echo "Installing into $venv ..." >&2
-        python=$(find_python)
+        python=$(find_python) || return
         [ -x "$venv/bin/pip" ] || "$python" -m venv "$venv"
         "$venv/bin/python" -m pip install --quiet --upgrade 'pip>=25.1'
         (cd "$root" && "$venv/bin/python" -m pip install --quiet --constraint requirements.lock "$@")

@@ -105,7 +105,8 @@ class _Client(socketserver.StreamRequestHandler):
         options = {"flush_packets": "1"} | {"rtp": {"packetsize": "1400"}}.get(form, {})
         with av.open(sink, "w", form, container_options=options) as container:
             stream = container.add_stream("libx264", RATE, {"tune": "zerolatency", "g": "5"})
-            (stream.width, stream.height), stream.thread_count = SIZE, 1
+            encoder = stream.codec_context
+            (encoder.width, encoder.height), encoder.thread_count = SIZE, 1
             for i, pixels in enumerate(self.server.pictures()):
                 frame = av.VideoFrame.from_ndarray(pixels, "gray")
                 frame.pts = i

@@ -1,5 +1,6 @@
 """Frames and video files of the demo faces."""
 
+import math
 from fractions import Fraction
 from itertools import chain
 
@@ -32,18 +33,20 @@ def film(file, *shots, rate=10, times=None, codec="libx264", prepare=None, **ope
     frames = list(chain(*shots))
     with av.open(file, "w", **opening) as container:
         stream = container.add_stream(codec, rate=rate)
-        stream.height, stream.width = frames[0].shape
-        stream.pix_fmt = {"mjpeg": "yuvj420p", "gif": "gray"}.get(codec, "yuv420p")
-        stream.thread_count, stream.gop_size, stream.bit_rate = 1, rate, 1_000_000
-        stream.options = {"libvpx": {"deadline": "realtime"}}.get(codec, {"preset": "veryfast"})
-        unit = stream.codec_context.time_base = Fraction(1, 1000 if times else rate)
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape
+        encoder.pix_fmt = {"mjpeg": "yuvj420p", "gif": "gray"}.get(codec, "yuv420p")
+        encoder.thread_count, encoder.gop_size, encoder.bit_rate = 1, math.ceil(rate), 1_000_000
+        quick = {"libvpx": {"deadline": "realtime"}, "libx264": {"preset": "veryfast"}}
+        encoder.options = quick.get(codec, {})
+        unit = encoder.time_base = 1 / Fraction(1000 if times else rate)
         if prepare:
             prepare(stream)
         for i, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "gray")
             frame.pts, frame.time_base = round(1000 * times[i]) if times else i, unit
             frame.color_range = 2
-            converted = frame.reformat(format=stream.pix_fmt, dst_color_range="MPEG")
+            converted = frame.reformat(format=encoder.pix_fmt, dst_color_range="MPEG")
             container.mux(stream.encode(converted))
         container.mux(stream.encode())
     return file

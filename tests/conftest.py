@@ -15,8 +15,11 @@ from eigenfaces.describers.sface import published
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
-# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+# A shell's background job ignores Ctrl-C, and `nohup` a hang-up. So would the commands that the
+# tests send those signals to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)  # Unlike ignoring, a handler is not inherited.
 
 OFFLINE = (
     "--disable-gpu",
@@ -25,6 +28,13 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "playwright" in item.fixturenames or "browser" in item.path.parts[-2]:
+            item.add_marker("browser")
 
 
 @pytest.fixture(autouse=True)

@@ -53,7 +53,7 @@ def watch(
 
     SOURCE is a file, a camera's number or device, or an RTSP, HTTP or HLS address;
     EIGENFACES_SOURCE can hold it instead. A live source is watched until Ctrl-C. The exit status is
-    1 if a file is damaged.
+    1 if a file is damaged, or an output could not be written.
 
     \b
     Example:
@@ -87,6 +87,8 @@ def watch(
 
             film = stack.enter_context(annotated_film(annotate, source, video.live))
         strangers = unknown and UnknownFaces(unknown, PurePath(source.label).stem)
+        if strangers:
+            stack.callback(strangers.save)
         sheet = attendance and Attendance(attendance, video.identity, people(), video.live)
         if sheet:
             stack.callback(sheet.save)

@@ -74,6 +74,10 @@ class Attendance:
     def take(self, step: Step, people: Collection[str]) -> None:
         """Count the people in a frame. Newcomers are saved at once; a failed save is retried."""
         seen_before = len(self._counted_until)
+        for event in step.events:  # A time-lapse's first frame is settled only by its second.
+            earlier = step.frame and event.seconds < step.frame.seconds
+            if event.name and event.event == "arrive" and earlier:
+                self._count(spreadsheet_cell(event.name), event.seconds, event.seconds, event.time)
         for face in step.faces or []:
             if face.name and step.frame:
                 name = spreadsheet_cell(face.name)

@@ -1,6 +1,8 @@
 """Cutting one face out of a frame as a photo that `add` takes, and keeping those of strangers."""
 
 import io
+import logging
+from collections import deque
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +24,10 @@ LONGEST_SIDE = 512
 JPEG_QUALITY = 95
 # A face replaces a visit's best so far if it is this many times better. Less converts more frames.
 BETTER = 1.05
+# Faces that wait in memory while their folder cannot be written. It bounds that to about 50 MB.
+MOST_WAITING = 1000
+
+_log = logging.getLogger(__name__)
 
 
 def portrait(frame: Image.Image, box: Box, everybody: Iterable[Box]) -> Image.Image:
@@ -44,7 +50,10 @@ class _Best(NamedTuple):
 
 
 class UnknownFaces:
-    """Writes the best face of each visit that ends unknown into a folder, as a new private file."""
+    """Writes the best face of each visit that ends unknown into a folder, as a new private file.
+
+    A folder that is moved away is made again. Faces that cannot be written wait for the next one.
+    """
 
     def __init__(self, folder: Path, source_name: str) -> None:
         with reported(folder, InputError):
@@ -52,6 +61,7 @@ class UnknownFaces:
             write_new(folder, "trial", b"").unlink()
         self._folder, self._source_name = folder, source_name
         self._best: dict[int, _Best] = {}
+        self._waiting: deque[tuple[str, bytes]] = deque(maxlen=MOST_WAITING)
 
     def take(self, step: Step, open_tracks: Collection[int]) -> None:
         """Write the faces of those who have left, and remember any better ones of the rest."""
@@ -75,4 +85,17 @@ class UnknownFaces:
         if left.time:
             when = f"{left.time:%Y-%m-%d-%H%M%S}"
         picture.save(jpeg := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
-        write_new(self._folder, f"{when}-track-{left.track}.jpg", jpeg.getvalue())
+        self._waiting.append((f"{when}-track-{left.track}.jpg", jpeg.getvalue()))
+        try:
+            self.save()
+        except InputError as error:
+            if len(self._waiting) == 1:
+                _log.warning("%s; trying again with the next face.", error)
+
+    def save(self) -> None:
+        """Write the faces that wait. Raises `InputError` if they cannot be."""
+        while self._waiting:
+            with reported(self._folder, InputError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                write_new(self._folder, *self._waiting[0])
+            self._waiting.popleft()

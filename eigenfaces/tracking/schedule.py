@@ -49,6 +49,8 @@ class Look(NamedTuple):
         search: whether a search of all of it is due.
         follows: whether the faces of the look before can be followed into it.
         interrupted: whether it comes so long after the look before that everybody has left.
+        lingered: the seconds that the frame before turns out to have stood for, if that is far more
+            than it was given, as for the first frame of a time-lapse; or else 0.
     """
 
     picture: Picture
@@ -56,6 +58,7 @@ class Look(NamedTuple):
     search: bool
     follows: bool
     interrupted: bool
+    lingered: float
 
 
 class Schedule:
@@ -63,7 +66,7 @@ class Schedule:
 
     def __init__(self) -> None:
         self._looked = self._searched = -math.inf
-        self._gap = math.inf
+        self._gap = self._span = math.inf
         self._size: tuple[int, int] | None = None
         self._empty_cells: NDArray[np.int16] | None = None
 
@@ -82,13 +85,15 @@ class Schedule:
         follows = not interrupted and picture.size == self._size
         search = not follows or self._search_is_due(picture, seconds - self._searched)
         # One long wait for a frame is a hitch, and not a long look at whoever that frame shows.
-        span = LOOK_EVERY if interrupted else min(gap, self._gap)
-        return Look(picture, Moment(seconds, time, span), search, follows, interrupted)
+        span = min(gap, self._gap) if self._size else LOOK_EVERY
+        lingered = span if span > 2 * self._span else 0
+        return Look(picture, Moment(seconds, time, span), search, follows, interrupted, lingered)
 
     def record(self, look: Look, searched: bool, empty: bool) -> None:
         """Note that a look was taken, whether it came to a search, and whether it showed nobody."""
         seconds = look.moment.seconds
         self._looked, self._gap, self._size = seconds, seconds - self._looked, look.picture.size
+        self._span = look.moment.span
         if searched:
             self._searched, self._empty_cells = seconds, _cells(look.picture) if empty else None
 

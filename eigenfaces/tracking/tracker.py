@@ -95,14 +95,14 @@ class Tracker:
         faces, searched = observe(look.picture, expected, look.search, self._question.min_face)
         # Nothing has changed up to here, so a frame that raises an error loses nobody.
         self._schedule.record(look, searched, empty=not faces)
-        events = self.finish() if look.interrupted else self._expire(seconds)
+        events = []
+        if look.lingered:
+            for track in self._tracks:
+                track.stay(look.lingered * track.visible)
+            events += self._settle_those_in_view()
+        events += self.finish() if look.interrupted else self._expire(seconds)
         self._continue(faces, look.moment)
-        visible = [track for track in self._tracks if track.visible]
-        for track in visible:
-            track.judge(self._judge)
-        for track in sorted(visible, key=lambda track: -track.judgement.evidence):
-            events += self._settle(track)
-        return events + self._expire(seconds)
+        return events + self._settle_those_in_view() + self._expire(seconds)
 
     def finish(self) -> list[Event]:
         """End every visit, as at the end of the source. More frames may follow."""
@@ -136,6 +136,13 @@ class Tracker:
             for track in self._tracks
             if track in in_view or track.status != "pending" or not took_the_place_of(track, back)
         ]
+
+    def _settle_those_in_view(self) -> list[Event]:
+        visible = [track for track in self._tracks if track.visible]
+        for track in visible:
+            track.judge(self._judge)
+        visible.sort(key=lambda track: -track.judgement.evidence)
+        return [event for track in visible for event in self._settle(track)]
 
     def _settle(self, track: Track) -> list[Event]:
         """Announce whatever the evidence now says of a track in view."""

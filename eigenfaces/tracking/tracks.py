@@ -9,7 +9,7 @@ from eigenfaces.finder.proposals import Guess
 from eigenfaces.pca import Floats
 from eigenfaces.tracking.events import Event, FaceInView
 from eigenfaces.tracking.evidence import Judge, Judgement, Pool
-from eigenfaces.tracking.observations import Observation
+from eigenfaces.tracking.observations import CLEAR, Observation
 from eigenfaces.tracking.schedule import Moment
 
 # Likeness is the cosine between two faces' appearances. Successive frames of one face have about
@@ -132,9 +132,13 @@ class Track:
             self._describe(face, now.seconds, first_looks)
         self.guess, self.box, self.quality = face.guess, face.box, face.quality
         self.last_seen, self.visible = now, True
-        self._watched += now.span
-        self._watched_clear += now.span * face.clear
         self._certainty = max(self._certainty + face.certainty, -1)
+        self.stay(now.span)
+
+    def stay(self, seconds: float) -> None:
+        """Count more time in view for the face that was last seen."""
+        self._watched += seconds
+        self._watched_clear += seconds * (self.quality >= CLEAR)
 
     def _describe(self, face: Observation, seconds: float, first_looks: bool) -> None:
         likeness = self.likeness(face.appearance)

@@ -75,7 +75,7 @@ def encode(file: Path, frames: Iterable[np.ndarray], rate: int) -> Path:
         stream = container.add_stream("libx264", rate, {"preset": "veryfast", "g": str(2 * rate)})
         for i, pixels in enumerate(frames):
             if not i:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))
         container.mux(stream.encode())
     return file

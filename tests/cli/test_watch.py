@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+import resource
 import shutil
 import stat
 import sys
+from itertools import islice
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 from clips import LEFT, MIDDLE, RIGHT, film, shot, story
+from pictures import process
 from PIL import Image
 
 VISITS = [("arrive", "s5"), ("leave", "s5"), ("arrive", None), ("leave", None)]
@@ -182,3 +185,39 @@ def test_add_takes_a_few_frames_of_a_clip_and_only_once(run, stranger):
     assert (again.stdout[:7], again.exit_code) == ("Added 0", 0)
     assert "me.mp4 at " in run("info", "--photos").stdout
     assert ("arrive", "ada") in story(records(run("watch", "door.mkv", "--format", "json")))
+
+
+@pytest.mark.parametrize("gap", [1, 15, 600])
+def test_each_frame_of_a_time_lapse_counts(run, people, stranger, gap):
+    cast = [people["s6"][0], stranger[0], people["s5"][0]]
+    frames = [next(shot(1, (file, MIDDLE))) for file in cast]
+    film("slow.mkv", frames, times=[0, gap, 2 * gap])
+    told = story(records(run("watch", "slow.mkv", "--format=json", "--attendance=today.csv")))
+    assert [name for event, name in told if event == "arrive"] == ["s6", None, "s5"]
+    assert [name for name, row in sheet().items() if row["status"] == "present"] == ["s5", "s6"]
+
+
+@pytest.mark.parametrize(("hours", "kept"), [(7, 7), (400, 24)])
+def test_a_long_gap_in_time_is_filmed(run, people, hours, kept):
+    times = [start + i / 10 for start in (0, 3600 * hours) for i in range(10)]
+    film("gap.mkv", shot(2, (people["s5"][0], MIDDLE)), times=times)
+    assert run("watch", "gap.mkv", "--annotate", "out.mp4").exit_code == 0
+    with av.open("out.mp4") as container:
+        filmed = [frame.time for frame in container.decode(video=0)]
+    assert (len(filmed), filmed[-1]) == (20, pytest.approx(3600 * kept + 1, abs=1))
+
+
+@pytest.mark.parametrize("share", [0.001, 0.8])
+def test_a_full_disk_ends_the_film_and_not_the_watching(run, people, share):
+    film("long.mkv", shot(8, (people["s5"][0], MIDDLE)), shot(1, (people["s6"][0], LEFT)))
+    whole = run("watch", "long.mkv", "--annotate", "whole.mp4").stdout
+    limit = (round(share * Path("whole.mp4").stat().st_size),) * 2
+    done = process(
+        *["watch", "long.mkv", "--annotate", "out.mp4"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+    )
+    assert (done.stdout, done.returncode) == (whole, 1)
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["Cannot", "Error:"]
+    assert Path("out.mp4").exists() == (share > 0.5)
+    if share > 0.5:
+        assert len(list(islice(av.open("out.mp4").decode(video=0), 30))) == 30

@@ -17,6 +17,7 @@ from pictures import COMMAND
 
 import eigenfaces
 from eigenfaces.loader.video import containers, live
+from eigenfaces.loader.video.cameras import Device
 from eigenfaces.tracking import enrolment
 
 LONGEST_TEST_SECONDS = 90
@@ -25,7 +26,6 @@ LONGEST_TEST_SECONDS = 90
 @pytest.fixture(autouse=True)
 def home(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     model.save("eigenfaces.npz")
 
 
@@ -142,8 +142,12 @@ def test_add_from_a_camera(run, camera, stranger, monkeypatch):
     """A stream of raw frames stands in for the system's camera driver."""
     camera.show(stranger)
     options = {"video_size": "320x240", "pixel_format": "gray"}
-    device = (camera.address("raw"), "rawvideo", options)
-    monkeypatch.setattr(containers, "camera_device", {"0": device}.get)
+    devices = [
+        Device("/no/such/mode", "rawvideo", options),
+        Device(camera.address("raw"), "rawvideo", options),
+    ]
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(containers, "camera_devices", {"0": devices}.get)
     monkeypatch.setattr(enrolment, "LIVE_SECONDS", 1)
     assert run("add", "ada", 0).stderr.startswith("Look at camera 0")
     assert eigenfaces.load("eigenfaces.npz").identify(stranger[0]).name == "ada"
@@ -151,7 +155,9 @@ def test_add_from_a_camera(run, camera, stranger, monkeypatch):
 
 def test_a_camera_that_gives_no_picture_is_reported_and_not_waited_for(run, monkeypatch):
     """FFmpeg's test source sends packets that cannot be decoded once they are copied."""
-    monkeypatch.setattr(containers, "camera_device", {"0": ("color,realtime", "lavfi", {})}.get)
+    monkeypatch.setattr(
+        containers, "camera_devices", lambda _: [Device("color,realtime", "lavfi", {})]
+    )
     monkeypatch.setattr(live, "LONGEST_GOP", 0.1)
     monkeypatch.setattr(enrolment, "WAIT_SECONDS", 2)
     done = run("add", "ada", 0)
@@ -159,3 +165,25 @@ def test_a_camera_that_gives_no_picture_is_reported_and_not_waited_for(run, monk
         "camera 0 sends nothing that can be decoded.",
         "Error: camera 0 shows no face that is clear enough to enrol",
     ]
+
+
+def test_watching_goes_on_whatever_becomes_of_the_folder_of_unknown_faces(camera, known, stranger):
+    def visit(job):
+        camera.show(stranger)
+        assert news(job) == ("arrive", None)
+        camera.show()
+        assert news(job) == ("leave", None)
+
+    folder = Path("strangers")
+    with watching(camera.address("mjpeg"), "--unknown", folder) as job:
+        folder.rename("moved")
+        visit(job)
+        assert len(list(folder.iterdir())) == 1
+        folder.rename("moved again")
+        folder.touch()
+        visit(job)
+        assert "trying again" in job.stderr.readline()
+        folder.unlink()
+        job.terminate()
+        assert job.wait() == 0
+    assert len(list(folder.iterdir())) == 1

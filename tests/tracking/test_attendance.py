@@ -29,7 +29,7 @@ def saving_at_every_frame(monkeypatch):
 def see(sheet, name, since, seconds, people=PEOPLE):
     frame = SimpleNamespace(seconds=seconds, time=NINE + timedelta(seconds=seconds))
     face = SimpleNamespace(name=name, since=since)
-    sheet.take(Step(frame, [face], [face]), people)
+    sheet.take(Step(frame, [face], []), people)
 
 
 def rows(file, delimiter=","):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -10,12 +11,16 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
 
+from eigenfaces.errors import VideoError
 from eigenfaces.loader.orientation import TURNS
 
 # Twice the pixels of 8K video. A larger frame is refused from its header, before it is decoded.
 MOST_PIXELS = 2 * 7680 * 4320
 # A header that claims pixels more times wider than they are high is held to this. It bounds memory.
 WIDEST_PIXEL = 4
+# FFmpeg's numbers for the colour matrices that it can convert by: RGB, BT.709, unspecified, FCC,
+# BT.470, SMPTE 170M, SMPTE 240M and BT.2020. Every other one also has the brightness first.
+_CONVERTIBLE, _UNSPECIFIED = (0, 1, 2, 4, 5, 6, 7, 9), 2
 # The EXIF orientation for the signs of a display matrix's a, b, c and d. The matrix shows the point
 # (x, y) at (ax + cy, bx + dy).
 _ORIENTATIONS = {
@@ -32,22 +37,54 @@ _ORIENTATIONS = {
 class Converter:
     """Turns one stream's frames into pictures as a player shows them."""
 
-    def __init__(self, pixel_aspect: Fraction | None) -> None:
-        self._pixel_aspect = pixel_aspect or 1
+    def __init__(self, pixel_aspect: Fraction | None, label: str) -> None:
+        self._pixel_aspect, self._label = pixel_aspect or 1, label
         # Each keeps the tables for its own conversion, which take longer to make than to use.
         self._reformatters = {"gray": VideoReformatter(), "rgb24": VideoReformatter()}
 
     def convert(self, frame: av.VideoFrame, form: str) -> NDArray[np.uint8]:
-        """Return new pixels of a frame, upright and square, as `gray` or `rgb24`."""
+        """Return new pixels of a frame, upright, square and whole, as `gray` or `rgb24`."""
         width = max(1, min(round(frame.width * self._pixel_aspect), WIDEST_PIXEL * frame.width))
-        converted = self._reformatters[form].reformat(
-            frame, width, frame.height, form, dst_color_range=ColorRange.JPEG, threads=1
+        size = {"width": width, "height": frame.height, "format": form}
+        converted = reformatted(
+            frame, self._label, self._reformatters[form], **size, dst_color_range=ColorRange.JPEG
         )
-        pixels = np.asarray(converted.to_ndarray(), np.uint8)
+        pixels = deinterlaced(np.asarray(converted.to_ndarray(), np.uint8))
         if (turn := TURNS.get(_orientation(frame))) is not None:
             return np.array(Image.fromarray(pixels).transpose(turn))
-        # With nothing to convert, these are the decoder's own pixels, which later frames build on.
-        return pixels.copy() if converted is frame else pixels
+        return pixels
+
+
+def reformatted(
+    frame: av.VideoFrame, label: str, by: VideoReformatter | None = None, **wanted: Any
+) -> av.VideoFrame:
+    """Convert a frame. A colour matrix that FFmpeg lacks is taken for the usual one."""
+    if frame.colorspace not in _CONVERTIBLE:
+        frame.colorspace = _UNSPECIFIED
+    try:
+        return (by or VideoReformatter()).reformat(frame, threads=1, **wanted)
+    except av.FFmpegError as error:
+        raise VideoError(f"{label} has frames that cannot be converted: {error.strerror}") from None
+
+
+def deinterlaced(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Return a copy without the comb that interlacing makes of whatever moves.
+
+    An odd row is brought between the even rows beside it, wherever it and the next or the last odd
+    row both stand out from theirs. Other pictures hardly change, so no flag in the file is needed:
+    interlaced footage that was encoded again has none.
+    """
+    whole = pixels.copy()
+    above, below, odd = pixels[:-2:2], pixels[2::2], whole[1:-1:2]
+    bright = odd - np.minimum(odd, np.maximum(above, below))
+    dark = np.maximum(odd, np.minimum(above, below)) - odd
+    for excess in (bright, dark):
+        beside = np.zeros_like(excess)
+        beside[1:] = excess[:-1]
+        beside[:-1] |= excess[1:]
+        excess *= beside > 0
+    odd += dark - bright
+    return whole
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import av
-from av.container import InputContainer
 
 from eigenfaces.errors import VideoError
-from eigenfaces.loader.video.containers import connect, has_an_end, is_hls, reason
+from eigenfaces.loader.video.containers import Connection, connect, reason
 from eigenfaces.loader.video.frames import Converter, VideoFrame
-from eigenfaces.loader.video.hls import Playback
+from eigenfaces.loader.video.pacing import Playback
 from eigenfaces.loader.video.sources import Source
 
 # The seconds before a try to reconnect, which double from the first to the longest. Shorter is back
@@ -67,15 +66,13 @@ class Live:
     live = True
     duration = None
 
-    def __init__(
-        self, source: Source, container: InputContainer, stream: av.VideoStream, start: float
-    ) -> None:
+    def __init__(self, source: Source, connection: Connection, start: float) -> None:
         self.source, self.identity, self._start = source, source.label, start
         self._waiting: deque[_Arrival] = deque(maxlen=MOST_WAITING)
         self._changed, self._closed = threading.Condition(), threading.Event()
         self._lost_at: float | None = None
         self._playback = Playback(self._closed)
-        self._reader = threading.Thread(target=self._read, args=(container, stream), daemon=True)
+        self._reader = threading.Thread(target=self._read, args=(connection,), daemon=True)
         self._reader.start()
 
     def frames(self, every: float = 0) -> Iterator[VideoFrame | Silence]:
@@ -111,44 +108,48 @@ class Live:
         self._closed.set()
         self._reader.join(2 * HEARTBEAT)
 
-    def _read(self, container: InputContainer, stream: av.VideoStream) -> None:
+    def _read(self, connection: Connection) -> None:
         wait = FIRST_RETRY
         while True:
-            with container:
-                problem = self._receive(container, stream)
+            with connection.container:
+                problem = self._receive(connection)
             if self._closed.is_set():
                 return
             if self._lost_at is None:
                 self._lost_at, wait = time.monotonic(), FIRST_RETRY
                 _log.warning("Lost %s (%s); reconnecting.", self.source.label, problem)
-            connection = None
-            while connection is None:
+            again = None
+            while again is None:
                 if self._closed.wait(wait):
                     return
-                wait, connection = min(2 * wait, LONGEST_RETRY), self._reconnect()
-            container, stream = connection
+                wait, again = min(2 * wait, LONGEST_RETRY), self._reconnect()
+            connection = again
 
-    def _reconnect(self) -> tuple[InputContainer, av.VideoStream] | None:
+    def _reconnect(self) -> Connection | None:
         with suppress(VideoError):
-            container, stream = connect(self.source)
-            if not has_an_end(self.source, container):
-                return container, stream
-            container.close()  # What a finished stream leaves on its server shows the past.
+            connection = connect(self.source)
+            if not connection.has_an_end:
+                return connection
+            connection.container.close()  # What a finished stream leaves behind shows the past.
         return None
 
-    def _receive(self, container: InputContainer, stream: av.VideoStream) -> str:
+    def _receive(self, connection: Connection) -> str:
         """Pass on one connection's packets, and return why they stopped."""
-        decoder, converter = stream.codec_context, Converter(stream.sample_aspect_ratio)
+        container, stream, _, playlist = connection
+        decoder, converter = (
+            stream.codec_context,
+            Converter(stream.sample_aspect_ratio, self.source.label),
+        )
         while not self._closed.is_set():
             try:
                 packets = (packet for packet in container.demux(stream) if packet.size)
-                for packet in self._playback.paced(packets) if is_hls(container) else packets:
+                for packet in self._playback.paced(packets) if playlist else packets:
                     if self._closed.is_set():
                         break
                     self._hand_over(packet, decoder, converter)
             except BlockingIOError:  # How macOS says that the next frame is not ready.
                 time.sleep(POLL)
-            except av.FFmpegError as error:
+            except (av.FFmpegError, VideoError) as error:
                 return reason(error)
             else:
                 break

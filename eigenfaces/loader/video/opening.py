@@ -18,20 +18,21 @@ def open_video(source: Source) -> Video:
     """Open a file, a camera or an address, for the caller to close. Raises `VideoError`."""
     try:
         import av  # noqa: F401
+        import m3u8  # noqa: F401
     except ImportError:
         raise MissingExtraError("reading video", "video") from None
-    from eigenfaces.loader.video.containers import connect, has_an_end
+    from eigenfaces.loader.video.containers import connect
     from eigenfaces.loader.video.live import Live
     from eigenfaces.loader.video.recording import Recording
 
     start = time.monotonic()
     if source.kind == "file":
-        return Recording(source, *connect(source))
+        return Recording(source, connect(source))
     # FFmpeg is deaf to Ctrl-C while it waits for a connection, so it waits in another thread.
     helper = ThreadPoolExecutor(1)
-    connection = helper.submit(connect, source)
+    connecting = helper.submit(connect, source)
     helper.shutdown(wait=False)
-    container, stream = connection.result()
-    if has_an_end(source, container):
-        return Recording(source, container, stream)
-    return Live(source, container, stream, start)
+    connection = connecting.result()
+    return (
+        Recording(source, connection) if connection.has_an_end else Live(source, connection, start)
+    )

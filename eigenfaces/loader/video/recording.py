@@ -7,18 +7,17 @@ from itertools import chain, islice
 from pathlib import PurePath
 
 import av
-from av.container import InputContainer
 
 from eigenfaces.errors import VideoError
-from eigenfaces.loader.video.containers import reason
-from eigenfaces.loader.video.frames import Converter, VideoFrame
+from eigenfaces.loader.video.containers import Connection, reason
+from eigenfaces.loader.video.frames import Converter, VideoFrame, reformatted
 from eigenfaces.loader.video.sources import Source
 from eigenfaces.support.cpus import cores
 
 # Frames a second, where a file gives neither times nor a rate.
 USUAL_RATE = 25
-# A file that ends this many seconds before its header says is cut short. Less takes a long last
-# frame for damage.
+# A file that ends this many seconds before its header says is cut short. Less takes a header
+# that is rounded up for damage.
 MISSING_SECONDS = 0.5
 # Where time goes back by more than this many seconds, two recordings were joined.
 RESTART_SECONDS = 1.0
@@ -38,16 +37,15 @@ class Recording:
 
     live = False
 
-    def __init__(self, source: Source, container: InputContainer, stream: av.VideoStream) -> None:
+    def __init__(self, source: Source, connection: Connection) -> None:
+        container, stream, _, playlist = connection
         self.source, self._container, self._stream = source, container, stream
-        self.duration = self._stated_duration()
-        self._seconds = self._reached = 0.0
+        self.duration = playlist.duration if playlist else self._stated_duration()
+        self._seconds = self._reached = self._longest_step = 0.0
         self._first_fault: float | None = None
         self._failure: str | None = None
         decoder = stream.codec_context
         decoder.thread_type, decoder.thread_count = "AUTO", cores()
-        # Otherwise a decoder paints over damage, and says nothing.
-        decoder.options = {**decoder.options, "err_detect": "explode"}
         frames = self._decoded()
         first = list(islice(frames, 2))
         if len(first) < 2:
@@ -55,14 +53,17 @@ class Recording:
             raise VideoError(f"{source.label} {self._problem(len(first))}")
         self._frames = chain(first, frames)
         # Recorders reuse names, and HLS playlists are often of one size.
-        size = f"{container.size} bytes" if container.size else time.ctime()
-        opening = zlib.crc32(first[0].to_ndarray(format="gray").tobytes())
+        length = playlist.size if playlist else container.size
+        size = f"{length} bytes" if length else time.ctime()
+        opening = zlib.crc32(
+            reformatted(first[0], source.label, format="gray").to_ndarray().tobytes()
+        )
         self.identity = f"{PurePath(source.label).name} ({size}, {opening:08x})"
 
     def frames(self, every: float = 0) -> Iterator[VideoFrame]:
         """Yield all the frames. `every` is for a live source: here, skipping would save nothing."""
         stream, count = self._stream, 0
-        converter = Converter(stream.sample_aspect_ratio)
+        converter = Converter(stream.sample_aspect_ratio, self.source.label)
         step = 1 / float(stream.guessed_rate or USUAL_RATE)
         unit, shuffled = float(stream.time_base or 0), False
         origin = stream.start_time and stream.start_time * unit
@@ -75,6 +76,7 @@ class Recording:
                 # AVI keeps no times of showing, and FFmpeg's guesses at them come out of order.
                 shuffled |= stamp * unit - origin < self._seconds
                 seconds = max(stamp * unit - origin, self._seconds + LEAST_STEP * bool(count))
+            self._longest_step = max(self._longest_step, seconds - self._seconds)
             self._seconds, count = seconds, count + 1
             yield VideoFrame(seconds, None, frame, converter)
         if problem := self._problem(count):
@@ -89,7 +91,8 @@ class Recording:
         for packet in self._packets():
             try:
                 frames = self._stream.codec_context.decode(packet)
-                faulty = packet is not None and packet.is_corrupt
+                # A decoder marks the frames in which it has painted over damage.
+                faulty = any(each.is_corrupt for each in [*frames, packet] if each is not None)
             except av.FFmpegError:
                 frames, faulty = [], True
             # A recording of a stream may well begin between key frames.
@@ -107,16 +110,19 @@ class Recording:
                     self._reached = max(self._reached, end)
                 if packet.size and packet.stream is self._stream:
                     yield packet  # type: ignore[misc]
-        except av.FFmpegError as error:
+        except (av.FFmpegError, VideoError) as error:
             self._failure = reason(error)
         yield None
 
     def _problem(self, frames: int) -> str | None:
-        reached = max(self._reached, self._seconds)
+        # Some formats do not say how long a frame lasts, so the last may be as long as any other.
+        reached = max(self._reached, self._seconds + self._longest_step)
         if not frames:
             return "has no frame that can be decoded"
         if self.duration and reached + MISSING_SECONDS < self.duration:
-            return f"is cut short: only {self._seconds:.1f} of its {self.duration:.1f} s were read"
+            cause = f" ({self._failure})" if self._failure else ""
+            read = f"{self._seconds:.1f} of its {self.duration:.1f} s"
+            return f"is cut short: only {read} were read{cause}"
         if self._failure:
             return f"could not be read past {self._seconds:.1f} s: {self._failure}"
         if self._first_fault is not None:

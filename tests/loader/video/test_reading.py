@@ -15,7 +15,7 @@ from pictures import mutated
 
 from eigenfaces import VideoError
 from eigenfaces.loader.video import containers, recording
-from eigenfaces.loader.video.frames import VideoFrame
+from eigenfaces.loader.video.frames import VideoFrame, deinterlaced
 from eigenfaces.loader.video.opening import open_video
 from eigenfaces.loader.video.sources import Source
 
@@ -92,7 +92,7 @@ def test_wide_pixels_come_out_square(frames, tmp_path):
 
 def test_drawing_on_a_frame_spoils_no_other(frames, tmp_path):
     def prepare(stream):
-        stream.pix_fmt = "rgb24"
+        stream.codec_context.pix_fmt = "rgb24"
 
     first, _ = read(film(tmp_path / "a.mov", frames[:2], codec="png", prepare=prepare))
     first.rgb()[:] = 0
@@ -101,17 +101,23 @@ def test_drawing_on_a_frame_spoils_no_other(frames, tmp_path):
 
 def test_ten_bit_video_keeps_its_levels(frames, tmp_path):
     def prepare(stream):
-        stream.pix_fmt = "yuv420p10le"
+        stream.codec_context.pix_fmt = "yuv420p10le"
 
     assert error_of(read(film(tmp_path / "a.mov", frames[:2], prepare=prepare))[0], frames[0]) < 3
 
 
-def test_damage_in_the_middle_is_passed_over_and_reported(frames, tmp_path):
+# With several threads, FFmpeg now and then hands over a damaged frame before it has marked it.
+@pytest.mark.parametrize(("threads", "damaged"), [(1, 1), (2, 5)])
+def test_damage_in_the_middle_is_passed_over_and_reported(
+    frames, tmp_path, monkeypatch, threads, damaged
+):
+    monkeypatch.setattr(recording, "cores", lambda: threads)
     file = film(tmp_path / "a.mp4", frames, frames)
     with av.open(file) as container:
-        packet = list(container.demux())[14]
+        packets = list(container.demux())[14 : 14 + damaged]
     data = bytearray(file.read_bytes())
-    data[packet.pos + 8 : packet.pos + packet.size] = b"\xff" * (packet.size - 8)
+    for packet in packets:
+        data[packet.pos + 8 : packet.pos + packet.size] = b"\xff" * (packet.size - 8)
     file.write_bytes(data)
     seconds = []
     with pytest.raises(VideoError, match=r"is damaged, first at about [01]\.\d s; the rest"):
@@ -152,8 +158,7 @@ def test_frames_past_the_limit_are_refused_unread(samples, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["mjpeg", "ts"])
-def test_a_slow_reader_of_a_live_source_gets_the_newest_frame(people, kind, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+def test_a_slow_reader_of_a_live_source_gets_the_newest_frame(people, kind):
     with Camera() as camera, closing(open_video(Source.of(camera.address(kind)))) as video:
         frames = (frame for frame in video.frames() if isinstance(frame, VideoFrame))
         assert np.ptp(next(frames).grey()) < 60
@@ -164,3 +169,53 @@ def test_a_slow_reader_of_a_live_source_gets_the_newest_frame(people, kind, monk
                 time.sleep(0.05)
         assert len(video._waiting) <= 5
         assert np.ptp(next(frames).grey()) > 100
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(frames, tmp_path):
+    def prepare(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "CafXX"
+
+    file = film(tmp_path / "a.mkv", frames[:3], prepare=prepare, options={"write_crc32": "0"})
+    assert file.read_bytes().count(b"CafXX") == 2
+    file.write_bytes(file.read_bytes().replace(b"CafXX", b"Caf\xe9\xff"))
+    assert len(read(file)) == 3
+
+
+@pytest.mark.parametrize("rate", [1, Fraction(1, 15)])
+@pytest.mark.parametrize(("suffix", "codec"), [("wmv", "wmv2"), ("flv", "flv"), ("mp4", "libx264")])
+def test_a_long_last_frame_is_not_a_missing_one(frames, tmp_path, suffix, codec, rate):
+    assert len(read(film(tmp_path / f"a.{suffix}", frames[:4], codec=codec, rate=rate))) == 4
+
+
+def test_malformed_side_information_is_passed_over(frames, tmp_path):
+    file = film(tmp_path / "a.h264", frames)
+    too_short = b"\0\0\1\6\5\xf0" + 20 * b"x" + b"\x80"  # An SEI unit that claims 240 bytes.
+    file.write_bytes(file.read_bytes().replace(b"\0\0\1\x65", too_short + b"\0\0\1\x65"))
+    assert len(read(file)) == 20
+
+
+@pytest.mark.parametrize("matrix", [1, *range(4, 15)])
+def test_every_colour_matrix_gives_the_picture(frames, tmp_path, matrix):
+    def prepare(stream):
+        stream.codec_context.colorspace = matrix
+
+    first, _ = read(film(tmp_path / "a.ts", frames[:2], prepare=prepare))
+    assert error_of(first, frames[0]) < 3
+    assert abs(first.rgb()[..., 1].astype(int) - frames[0]).mean() < 3
+
+
+def test_interlaced_motion_loses_its_comb(frames, tmp_path):
+    woven = frames[0].copy()
+    woven[1::2] = np.roll(frames[0], 12, axis=1)[1::2]
+    first, _ = read(film(tmp_path / "a.mkv", [woven] * 2, codec="ffv1"))
+    face = np.s_[60:172, 15:107]
+    errors = [abs(np.asarray(seen, int) - frames[0])[face].mean() for seen in (woven, first.grey())]
+    assert errors[1] < errors[0] / 3
+
+
+@given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 8))
+def test_a_thin_line_is_no_comb(height, width, row):
+    pixels = np.full((height, width, 3), 100, np.uint8)
+    pixels[row % height] = [255, 0, 100]
+    # Even rows are never changed, and the odd rows beside one do not stand out from both theirs.
+    np.testing.assert_array_equal(deinterlaced(pixels), pixels)
