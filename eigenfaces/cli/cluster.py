@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from itertools import takewhile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import click
 import eigenfaces
 from eigenfaces.cli import common
 from eigenfaces.clustering.grouping import grouping_method
-from eigenfaces.clustering.output import Member
+from eigenfaces.clustering.output import Member, output_in
 from eigenfaces.gallery.reading import ILLEGIBLE, NO_FACE
 from eigenfaces.methods import DEFAULT_METHOD, METHODS, Method, MethodName
 from eigenfaces.support.text import counted, some
@@ -60,7 +61,7 @@ def cluster(
       eigenfaces cluster ./probes -o ./sorted
     """
     model = eigenfaces.load(model_path) if model_path else None
-    with common.working() as workers:
+    with output_in(output) if output else nullcontext(), common.working() as workers:
         found = eigenfaces.cluster(folder, workers, method=method, model=model, earlier=output)
         failed = common.note_skipped(found.skipped, expected=(NO_FACE, ILLEGIBLE))
         if output:

@@ -3,9 +3,10 @@
 import hashlib
 import io
 import os
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import ExitStack, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,18 +15,22 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.finder.pose import Box
 from eigenfaces.gallery.reading import Detections, detect
-from eigenfaces.loader.folders import Photo, image_files, require_empty
+from eigenfaces.loader.folders import Photo, image_files
 from eigenfaces.loader.images import read_picture
 from eigenfaces.model.model import Model
-from eigenfaces.support.files import replacing, write_new
+from eigenfaces.support.files import locked, replacing, reported, write_new
 from eigenfaces.support.names import loosely, natural
-from eigenfaces.support.text import file_name
+from eigenfaces.support.permissions import copy_permissions
+from eigenfaces.support.text import file_name, numbered
 from eigenfaces.support.workers import Workers
 
 # Marks a folder as ours, and lists hashes of the pictures that it has had. A picture's digest
 # keeps a face that the user has since moved or deleted from coming back, and its file's stamp
 # spares decoding it to find that out.
 RECORD = ".eigenfaces-sorted"
+# A run makes its copies in this hidden sub-folder, and ends by putting the new record beside them.
+# With that record they are moved into place, by this run or the next; without it, thrown away.
+STAGE = ".eigenfaces-sorting"
 # Kept round a face that is cut out, as a share of its width. More could take in a neighbour.
 CUT_MARGIN = 0.2
 # Pictures of each earlier group that new faces are compared with. More are surer and slower.
@@ -47,8 +52,27 @@ class Member:
     in_company: bool = field(repr=False)
 
 
+@contextmanager
+def output_in(folder: Path) -> Iterator["Output"]:
+    """Yield an output once no other run is using it, with any killed run's work finished or undone.
+
+    The folder must be new, empty, or an earlier output. A thread may enter this again.
+    """
+    new = [place for place in (folder, *folder.parents) if not place.exists()]
+    try:
+        with reported(folder, InputError):
+            folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder / RECORD, InputError, called=folder):
+            _clear_stage(folder)
+            yield Output(folder)
+    finally:
+        with suppress(OSError):
+            for place in new:
+                place.rmdir()  # Fails unless it is still empty.
+
+
 class Output:
-    """A folder that is new, empty, or holds an earlier output. Any other is refused.
+    """A folder of sorted photos, as `output_in` gives it.
 
     Attributes:
         had: the digests and file stamps of the pictures that it has had.
@@ -57,7 +81,8 @@ class Output:
     def __init__(self, folder: Path) -> None:
         self.folder, self.had = folder, set[str]()
         if not (record := folder / RECORD).is_file():
-            require_empty(folder)
+            if any(RECORD not in path.name for path in folder.iterdir()):  # Our lock is there.
+                raise InputError(f"{folder} is not empty: name a new folder")
         elif any(path.is_dir() for path in folder.iterdir()):
             self.had = set(record.read_text("ascii", "replace").split())
 
@@ -100,28 +125,32 @@ class Output:
         `passed_over` are the stamps of other files that need not be read again.
         """
         pictures: dict[Path, list[tuple[Path, Member]]] = defaultdict(list)
-        with ExitStack() as undo:
-            for place, members in zip(self._places(list(groups)), groups.values(), strict=True):
-                if not place.is_dir():
-                    place.mkdir(parents=True)
-                    undo.callback(_remove_if_empty, place)
-                for member in members:
-                    pictures[member.image].append((place, member))
-            crowds = [[m for _, m in own] for own in pictures.values() if own[0][1].in_company]
-            cuts = workers.map("Cutting out faces", _cut_block, crowds, block=2)
+        stage = self.folder / STAGE
+        for name, members in zip(self._places(list(groups)), groups.values(), strict=True):
+            for member in members:
+                pictures[member.image].append((stage / name, member))
+        if not (pictures or (self.had and passed_over)):
+            return
+        crowds = [[m for _, m in own] for own in pictures.values() if own[0][1].in_company]
+        cuts = workers.map("Cutting out faces", _cut_block, crowds, block=2)
+        try:
+            for place in {stage, *(place for own in pictures.values() for place, _ in own)}:
+                place.mkdir(parents=True, exist_ok=True)
             for image, own in pictures.items():
                 if own[0][1].in_company:
                     for (place, _), cut in zip(own, next(cuts), strict=True):
-                        undo.callback(write_new(place, f"{image.stem}.png", cut).unlink)
+                        write_new(place, f"{image.stem}.png", cut)
                 else:
-                    undo.callback(copy_into(own[0][0], image).unlink)
+                    copy_into(own[0][0], image)
             had = self.had.union(passed_over, *(own[0][1].hashes for own in pictures.values()))
-            if pictures or (self.had and passed_over):
-                with replacing(self.folder / RECORD, InputError) as file:
-                    file.write("".join(f"{line}\n" for line in sorted(had)).encode())
-            undo.pop_all()
+            with replacing(stage / RECORD, InputError) as file:
+                if (self.folder / RECORD).exists():
+                    copy_permissions(self.folder / RECORD, file.fileno())
+                file.write("".join(f"{line}\n" for line in sorted(had)).encode())
+        finally:
+            _clear_stage(self.folder)
 
-    def _places(self, names: list[str]) -> Iterator[Path]:
+    def _places(self, names: list[str]) -> Iterator[str]:
         """Yield a sub-folder for each name. Two that a file system would confuse are kept apart."""
         existing = set(os.listdir(self.folder)) if self.had else set()  # noqa: PTH208
         taken = set[str]()
@@ -130,7 +159,7 @@ class Output:
             while place.casefold() in taken:
                 place += "+"
             taken.add(place.casefold())
-            yield self.folder / place
+            yield place
 
 
 def file_stamp(file: Path) -> str:
@@ -150,9 +179,18 @@ def copy_into(folder: Path, image: Path) -> Path:
     return copy
 
 
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
+def _clear_stage(folder: Path) -> None:
+    """Move a whole run's copies into place, or discard a broken run's. It can be done again."""
+    stage = folder / STAGE
+    with reported(folder, InputError):
+        if (stage / RECORD).exists():
+            for file in sorted(stage.glob("*/*")):
+                (place := folder / file.parent.name).mkdir(exist_ok=True)
+                free = (place / name for name in numbered(file.name))
+                shutil.move(file, next(path for path in free if not os.path.lexists(path)))
+            (stage / RECORD).replace(folder / RECORD)
+        if stage.exists():
+            shutil.rmtree(stage)
 
 
 def _cut_block(crowds: list[list[Member]]) -> Iterator[list[bytes]]:

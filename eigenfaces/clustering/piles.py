@@ -1,11 +1,12 @@
 """Sorting a folder of unlabelled photos by person."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from eigenfaces.clustering.grouping import group_faces, grouping_method
-from eigenfaces.clustering.output import Member, Output, file_stamp
+from eigenfaces.clustering.output import Member, Output, file_stamp, output_in
 from eigenfaces.errors import InputError
 from eigenfaces.gallery.reading import ILLEGIBLE, NO_FACE, Detections, detect
 from eigenfaces.loader.folders import Photo, Skip, image_files
@@ -25,6 +26,7 @@ class Clusters:
         passed_over: the `file_stamp` of each picture that gave no member, and need not be read
             again.
         new: the groups that are neither a model's people nor in the earlier output.
+        earlier_had: what the earlier output had had when these groups were made to fit it.
     """
 
     groups: dict[str, list[Member]]
@@ -33,6 +35,7 @@ class Clusters:
     earlier: Path | None = None
     passed_over: frozenset[str] = field(default=frozenset(), repr=False)
     new: frozenset[str] = field(default=frozenset(), repr=False)
+    earlier_had: frozenset[str] = field(default=frozenset(), repr=False)
 
     def copy_to(self, folder: PathLike, workers: Workers = LOCAL) -> None:
         """Copy each group's pictures into its own sub-folder.
@@ -41,10 +44,12 @@ class Clusters:
         member's is cut, so that it is the one learned. The copies are private. If one cannot be
         written, the folder is left as it was.
         """
-        output = Output(Path(folder))
-        if output.had and output.folder.resolve() != self.earlier:
-            raise InputError(f"{folder} is not empty: give it to `cluster` as `earlier`")
-        output.add(self.groups, self.passed_over, workers)
+        with output_in(Path(folder)) as output:
+            if output.had and output.folder.resolve() != self.earlier:
+                raise InputError(f"{folder} is not empty: give it to `cluster` as `earlier`")
+            if output.had and output.had != self.earlier_had:
+                raise InputError(f"{folder} has been added to since: `cluster` the photos again")
+            output.add(self.groups, self.passed_over, workers)
 
 
 def cluster(
@@ -61,9 +66,19 @@ def cluster(
     its pictures are left out, and new faces join its groups, whatever they are called by now.
     A person of the model who has a sub-folder there comes out under that sub-folder's name.
     """
-    output = None if earlier is None else Output(Path(earlier))
     grouping_method(method, model)
-    paths, skipped = pictures_under(Path(folder), earlier)
+    with nullcontext() if earlier is None else output_in(Path(earlier)) as output:
+        return _cluster(Path(folder), workers, method, model, output)
+
+
+def _cluster(
+    folder: Path,
+    workers: Workers,
+    method: MethodName | None,
+    model: Model | None,
+    output: Output | None,
+) -> Clusters:
+    paths, skipped = pictures_under(folder, output.folder if output else None)
     had = output.had if output else set()
     stamps = {str(path): file_stamp(path) for path in paths}
     photos = [Photo("", str(path), path) for path in paths if stamps[str(path)] not in had]
@@ -101,7 +116,9 @@ def cluster(
     }
     continued = output.folder.resolve() if output else None
     new = frozenset(groups.keys() - settled.keys() - set(model.people if model else ()))
-    return Clusters(groups, skipped, sorted_before, continued, frozenset(passed_over), new)
+    return Clusters(
+        groups, skipped, sorted_before, continued, frozenset(passed_over), new, frozenset(had)
+    )
 
 
 def why_ungroupable(found: Detections) -> str | None:

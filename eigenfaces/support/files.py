@@ -19,11 +19,14 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def locked(
-    path: str | os.PathLike[str], failure: type[EigenfacesError] = ModelError
+    path: str | os.PathLike[str],
+    failure: type[EigenfacesError] = ModelError,
+    called: Path | None = None,
 ) -> Iterator[None]:
     """Hold the lock that every writer of a file takes. A thread may take it again.
 
-    Hold it from `load` to `save`, and no other process's change is lost in between.
+    Hold it from `load` to `save`, and no other process's change is lost in between. `called`
+    is what the lock guards, if that is more than the file.
     """
     from filelock import FileLock, Timeout
 
@@ -31,11 +34,11 @@ def locked(
         raise failure(f"cannot write {path}: there is no folder {Path(path).parent}")
     # The lock file is empty, and everybody who shares the model must be able to wait on it.
     lock = FileLock(_beside(path, "lock"), mode=0o666, is_singleton=True)
-    with reported(path, failure):
+    with reported(called or path, failure):
         try:
             lock.acquire(timeout=QUIET_WAIT_SECONDS)
         except Timeout:
-            _log.info("Waiting for another process to finish changing %s", path)
+            _log.info("Waiting for another process to finish changing %s", called or path)
             lock.acquire()
     try:
         if lock.lock_counter == 1:
