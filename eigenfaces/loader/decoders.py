@@ -20,6 +20,7 @@ from eigenfaces.loader.video.sources import A_VIDEO, has_video_suffix
 
 JPEG_START = b"\xff\xd8\xff"
 HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
+JPEG_XL_STARTS = (b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n")
 # The entry that declares an AVIF file's EXIF block, up to the block's type.
 AVIF_EXIF = re.compile(rb"(infe\x02.{5}\0\0)Exif", re.DOTALL)
 # How a decoder says that a file is not of its format.
@@ -43,6 +44,8 @@ def open_image(stream: IO[bytes], name: str = "") -> ImageFile.ImageFile:
     if image.format == "MPEG" if image else start and has_video_suffix(name):
         raise NotAnImageError(A_VIDEO)
     if image is None:
+        if start.startswith(JPEG_XL_STARTS):
+            raise ImageError(str(MissingExtraError("reading JPEG XL", "jxl")))
         refuse_raw_name(name)
         raise NotAnImageError("not an image" if start else "empty file")
     if image.format == "EPS":  # A program, which Pillow would hand to Ghostscript to run.
@@ -69,6 +72,9 @@ def _decoder_for(stream: IO[bytes], start: bytes) -> ImageFile.ImageFile | None:
     if start[4:].startswith(b"ftypavi"):
         # libavif refuses a malformed EXIF block, and AVIF keeps its orientation elsewhere.
         stream = io.BytesIO(AVIF_EXIF.sub(rb"\1skip", stream.read(), count=1))
+    if start.startswith(JPEG_XL_STARTS):
+        with suppress(ImportError):
+            import pillow_jxl  # noqa: F401 (importing it registers it with Pillow)
     for import_plugins in (Image.preinit, Image.init):  # The five commonest, and then all.
         import_plugins()
         for decoder, accepts in list(Image.OPEN.values()):

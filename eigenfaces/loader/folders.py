@@ -18,7 +18,7 @@ DEEPEST_FOLDER = 64
 # Files that claim to be images are reported when they are not; others are judged by their bytes.
 IMAGE_SUFFIXES = frozenset(
     f".{s}"
-    for s in "avif bmp gif heic heif jfif jpeg jpg pbm pgm png ppm tif tiff webp".split()  # noqa: SIM905
+    for s in "avif bmp gif heic heif jfif jpeg jpg jxl pbm pgm png ppm tif tiff webp".split()  # noqa: SIM905
 )
 # The sub-folders into which photographers part a shoot's RAW files and its JPEGs.
 FORMAT_FOLDER = re.compile(r"raws?|jpe?gs?|dng|nef|cr[23]|arw", re.I)
