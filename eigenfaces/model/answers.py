@@ -47,6 +47,8 @@ class Record:
 class Answer:
     """The answer for one face, or for a picture that has none or cannot be read.
 
+    It is true only for a match.
+
     Attributes:
         image: the picture's path, or its place in the input if it has none.
         status: `match`, `unknown`, `no_face` or `error`.
@@ -68,6 +70,9 @@ class Answer:
     error: str | None = None
     residual: float | None = field(default=None, repr=False)
     framed: Grey | None = field(default=None, repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.status == "match"
 
     def record(self) -> dict[str, Any]:
         """Return the JSON record that the command line prints."""
@@ -93,7 +98,7 @@ class DoubtfulLabel:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether two pictures show one person.
+    """Whether two pictures show one person. It is true only if they do.
 
     Attributes:
         same: whether they are alike enough to say so.
@@ -110,6 +115,9 @@ class Verdict:
     boxes: tuple[Box, Box]
     faces: tuple[int, int]
     legible: bool
+
+    def __bool__(self) -> bool:
+        return self.same
 
     def record(self) -> dict[str, Any]:
         """Return the JSON record that the command line prints."""

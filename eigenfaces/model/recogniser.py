@@ -136,9 +136,8 @@ class Recogniser:
             return Answer(label, "error", error=source.reason)
         try:
             picture, crop_size = read_picture(source), self.pipeline.frame.crop_size
-            return faces_in(picture, crop_size, trusts_crops, question.min_face) or Answer(
-                label, "no_face"
-            )
+            faces = faces_in(picture, crop_size, trusts_crops, question.min_face)
+            return faces if faces else Answer(label, "no_face")
         except ImageError as error:
             return Answer(label, "error", error=str(error))
 

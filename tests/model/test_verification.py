@@ -68,3 +68,15 @@ def test_a_covered_face_is_at_no_distance_from_itself(people):
     masked = grey(people["s5"][0])
     masked[66:100, 18:76] = 215
     assert eigenfaces.verify(masked, masked).distance == pytest.approx(0, abs=1e-5)
+
+
+def test_a_verdict_or_an_answer_is_true_only_for_a_match(model, people):
+    ada, again, other = *people["s5"][:2], people[list(people)[-1]][0]
+    assert eigenfaces.verify(ada, again) and not eigenfaces.verify(ada, other)
+    answers = [*model.identify_all([ada, other, np.zeros((200, 200), np.uint8), b"junk"])]
+    assert {each.status: bool(each) for each in answers} == {
+        "match": True,
+        "unknown": False,
+        "no_face": False,
+        "error": False,
+    }
