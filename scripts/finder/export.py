@@ -51,17 +51,25 @@ def save(
         first, *rest = (
             node.name for node in onnx.load(floats).graph.node if node.op_type == "Conv"
         )
-        quantization.quantize_static(
-            floats,
-            path,
-            _Examples(examples),
-            op_types_to_quantize=["Conv", "Relu"],
-            nodes_to_exclude=[first, *(name for name in rest if any(e in name for e in EXACT))],
-            per_channel=True,
-            # Weights of 7 bits cannot overflow on processors that lack the VNNI instructions.
-            reduce_range=True,
-            activation_type=quantization.QuantType.QUInt8,
-        )
+        exact = [first, *(name for name in rest if any(e in name for e in EXACT))]
+        quantise(floats, path, examples, ["Conv", "Relu"], exact)
+
+
+def quantise(
+    floats: str, path: Path, examples: Iterable[Grey], operators: list[str], exact: list[str]
+) -> None:
+    """Write a copy of a network with some operators in 8 bits, but for the `exact` nodes."""
+    quantization.quantize_static(
+        floats,
+        path,
+        _Examples(examples),
+        op_types_to_quantize=operators,
+        nodes_to_exclude=exact,
+        per_channel=True,
+        # Weights of 7 bits cannot overflow on processors that lack the VNNI instructions.
+        reduce_range=True,
+        activation_type=quantization.QuantType.QUInt8,
+    )
 
 
 def _plain(module: nn.Module) -> nn.Module:
