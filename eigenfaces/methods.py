@@ -8,18 +8,18 @@ Nothing outside this module asks which method it has: it asks the row for what i
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from eigenfaces.describers.base import Describer
-from eigenfaces.describers.deep import DeepDescriber
-from eigenfaces.describers.descriptors import Descriptors
+from eigenfaces.describers.deep import Deep
+from eigenfaces.describers.embeddings import LENGTH
 from eigenfaces.describers.pixels import Pixels
+from eigenfaces.describers.student import Student
 from eigenfaces.finder.frame import FACE_FRAME, HEAD_FRAME, Frame
 from eigenfaces.matcher.base import Matcher
-from eigenfaces.matcher.cohort import CohortPriors
+from eigenfaces.matcher.calibration import Priors
 from eigenfaces.matcher.fisher import FisherMatcher
-from eigenfaces.matcher.linkage import Linkage
-from eigenfaces.matcher.neighbour import NeighbourMatcher, NeighbourPriors
+from eigenfaces.matcher.neighbour import NeighbourMatcher
 from eigenfaces.matcher.templates import TemplateMatcher
 
 MethodName = Literal["robust", "deep", "classic", "fisher"]
@@ -36,7 +36,6 @@ class Method:
         priors: what the matcher assumes of strangers before a gallery's own trials say more.
         k: the components kept unless the user chooses. Past it, only the model's size grows.
         frame: how a face from a photo is cut out.
-        linkage: when `cluster` joins two groups; None if the method cannot cluster.
         stronger: the method to suggest where this one would leave many people unnamed.
         trusts_crops: whether ready-made crops are taken exactly as they are, with no search for a
             face and no alignment.
@@ -44,11 +43,10 @@ class Method:
 
     summary: str
     describer: type[Describer]
-    matcher: type[Matcher[Any]]
-    priors: Any
+    matcher: type[Matcher]
+    priors: Priors
     k: int
     frame: Frame = FACE_FRAME
-    linkage: Linkage | None = None
     stronger: MethodName | None = None
     trusts_crops: bool = False
 
@@ -60,71 +58,35 @@ class Method:
     @property
     def without_gallery(self) -> "Method":
         """This method or, if it needs a gallery to say how alike two faces are, the default."""
-        return self if isinstance(self.priors, CohortPriors) else METHODS[DEFAULT_METHOD]
+        return self if self.priors.cohort else METHODS[DEFAULT_METHOD]
 
 
-# `scripts/fit_generic.py` writes this file.
+# `scripts/fit_priors.py` writes this file.
 PRIORS_FILE = Path(__file__).with_name("priors.json")
 _FITTED = json.loads(PRIORS_FILE.read_bytes())
 
 METHODS: dict[MethodName, Method] = {
     "robust": Method(
         summary="needs no download, and is fast",
-        describer=Descriptors,
+        describer=Student,
         matcher=TemplateMatcher,
-        priors=CohortPriors(
-            people=8,
-            ridge=1.0,
-            mean_weight=1,
-            deviation_weight=6,
-            sharing=0.2,
-            **_FITTED["robust"],
-        ),
-        k=1000,
-        linkage=Linkage(
-            surely_alike=0.35,
-            shared_by=6,
-            shared_by_share=0.0002,
-            floor=0.02,
-            cohesion_share=0.16,
-            chance=0.035,
-            few_groups=0.2,
-            local_share=1.1,
-            highest_level=0.08,
-        ),
+        priors=Priors(people=8, cohort="robust", **_FITTED["robust"]),
+        k=LENGTH,
         stronger="deep",
     ),
     "deep": Method(
         summary="is the most accurate on everyday photos (the 'deep' extra)",
-        describer=DeepDescriber,
+        describer=Deep,
         matcher=TemplateMatcher,
-        priors=CohortPriors(
-            people=100,
-            ridge=20.0,
-            mean_weight=30,
-            deviation_weight=100,
-            sharing=0,
-            **_FITTED["deep"],
-        ),
-        k=1000,
+        priors=Priors(people=30, cohort="deep", **_FITTED["deep"]),
+        k=LENGTH,
         frame=HEAD_FRAME,
-        linkage=Linkage(
-            surely_alike=0.6,
-            shared_by=20,
-            shared_by_share=0.005,
-            floor=0.18,
-            cohesion_share=0.3,
-            chance=0.04,
-            few_groups=0.4,
-            local_share=0.75,
-            highest_level=0.2,
-        ),
     ),
     "classic": Method(
         summary="is the textbook method on raw pixels",
         describer=Pixels,
         matcher=NeighbourMatcher,
-        priors=NeighbourPriors(people=5, **_FITTED["classic"]),
+        priors=Priors(people=1.5, **_FITTED["classic"]),
         k=150,
         trusts_crops=True,
     ),
@@ -132,7 +94,7 @@ METHODS: dict[MethodName, Method] = {
         summary="is Fisherfaces, which adds LDA to it",
         describer=Pixels,
         matcher=FisherMatcher,
-        priors=NeighbourPriors(people=5, **_FITTED["classic"]),
+        priors=Priors(people=1.5, **_FITTED["classic"]),
         k=300,
         trusts_crops=True,
     ),

@@ -9,8 +9,7 @@ columns of U are wanted, and three routes reach them without the cost of a full 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -108,7 +107,7 @@ class FaceSpace:
         if variance is not None and variance < 1:
             rank = min(rank, np.searchsorted(np.cumsum(squares), variance * total) + 1)
         basis = directions[:rank].astype(np.float32, copy=False)
-        signs = np.where(-basis.min(axis=1) > basis.max(axis=1), -1, 1).astype(np.float32)[:, None]
+        signs = _signs(basis)
         basis *= signs
         values = np.sqrt(squares[:rank]).astype(np.float32)
         space = cls(mean.astype(np.float32), basis.T, values, total)
@@ -132,17 +131,18 @@ class FaceSpace:
             self.mean, self.basis[:, :k], self.singular_values[:k], self.sum_of_squares
         )
 
+    def completed(self) -> Self:
+        """Return the space with the rest of an orthonormal basis, whose singular values are zero.
+
+        Scores then keep every distance between columns. It is meant for short columns.
+        """
+        rest = np.linalg.qr(self.basis.astype(float), "complete").Q[:, self.k :].astype(np.float32)
+        basis, zeros = np.hstack([self.basis, rest * _signs(rest.T).T]), np.zeros_like(rest[0])
+        return replace(self, basis=basis, singular_values=np.r_[self.singular_values, zeros])
+
     def project(self, columns: ArrayLike) -> Floats:
         """Return the scores α = U_kᵀ(x − μ): (m,) gives (k,), and (m, n) gives (k, n)."""
         return self.decompose(columns)[0]
-
-    def uncentred(self, scores: Array) -> Floats:
-        """Turn scores α = U_kᵀ(x − μ), as rows (n, k), into U_kᵀx."""
-        return np.asarray(scores + self._projected_mean)
-
-    @cached_property
-    def _projected_mean(self) -> Floats:
-        return self.mean @ self.basis
 
     def decompose(self, columns: ArrayLike) -> tuple[Floats, Floats]:
         """Return the scores, and each column's distance from face space, ‖x − μ − U_k α‖²."""
@@ -164,6 +164,11 @@ class FaceSpace:
             raise InputError(f"scores must have {self.k} rows, not shape {alpha.shape}")
         rebuilt: Floats = alpha.T @ self.basis.T + self.mean
         return rebuilt.T
+
+
+def _signs(rows: Floats) -> Floats:
+    """Return the signs (k, 1) that make each row's entry of greatest size positive."""
+    return np.where(-rows.min(axis=1) > rows.max(axis=1), -1, 1).astype(np.float32)[:, None]
 
 
 def _checked(columns: ArrayLike, k: int | None, variance: float | None) -> Array:

@@ -23,7 +23,6 @@ from eigenfaces.model.model import Model, load
 from eigenfaces.support.files import locked
 from eigenfaces.support.text import some
 from eigenfaces.support.workers import LOCAL, Workers
-from eigenfaces.training.known import KnownColumns
 from eigenfaces.training.settings import Options, Settings, choose_settings
 
 
@@ -78,7 +77,7 @@ def train(
     likeness = Likeness(settings.recipe, workers)
     reading = reconcile(Gallery(), listing, settings.recipe, workers, likeness)
     _require_faces(reading)
-    model = _fit(reading.gallery, settings, workers, likeness)
+    model = Model.fit(reading.gallery, settings, workers, likeness.describer)
     if left_out := [skip for skip in reading.skipped if not skip.is_clutter]:
         warnings.warn(f"skipped {_causes(left_out)}", stacklevel=2)
     return model
@@ -121,7 +120,7 @@ def train_file(
         losses = Losses.between((old or kept).gallery, reading)
         if not (force or fresh) and (accident := losses.accident(kept.gallery, reading)):
             raise ModelError(f"{path} was left alone: {accident}. If that is meant, give --force")
-        model = _fit(reading.gallery, settings, workers, likeness)
+        model = Model.fit(reading.gallery, settings, workers, likeness.describer)
         model.save(path, overwrite_any=force)
     return Trained(model, reading, losses, old)
 
@@ -199,12 +198,6 @@ def change_file(path: PathLike, change: Callable[[Model], Model]) -> Model:
             raise InputError("the change must return the new model: none is changed in place")
         model.save(path)
     return model
-
-
-def _fit(gallery: Gallery, settings: Settings, workers: Workers, likeness: Likeness) -> Model:
-    """Fit, taking over the work that was done to tell people from bystanders."""
-    known = KnownColumns(settings.recipe.frame, likeness.columns)
-    return Model.fit(gallery, settings, workers, likeness.describer, known)
 
 
 def _previous(path: Path, force: bool) -> Stored | None:

@@ -35,8 +35,8 @@ MANY_SINGLES = 0.25
 )
 @click.option(
     "--method",
-    type=click.Choice([name for name, row in METHODS.items() if row.linkage]),
-    help="'deep' (the 'deep' extra) splits people far less on everyday photos. "
+    type=click.Choice([name for name, row in METHODS.items() if not row.matches_pixels]),
+    help="'deep' (the 'deep' extra) splits people less on everyday photos. "
     f"By default the model's, or {DEFAULT_METHOD}.",
 )
 @click.option(
@@ -108,5 +108,5 @@ def _note_stronger_method(groups: Groups, alone: int, method: Method) -> None:
     if method.stronger and alone > max(SINGLES_LISTED, MANY_SINGLES * faces):
         common.note(
             f"{alone:,} of {faces:,} faces joined no other: on everyday photos, "
-            f"`--method {method.stronger}` into a new folder splits people far less."
+            f"`--method {method.stronger}` into a new folder splits people less."
         )

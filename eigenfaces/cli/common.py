@@ -21,6 +21,7 @@ from eigenfaces.support.workers import Workers
 
 if TYPE_CHECKING:
     from eigenfaces.loader.folders import Skip
+    from eigenfaces.methods import Method
     from eigenfaces.model.model import Model
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,6 +29,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 # Work that ends sooner than this shows no bar.
 PROGRESS_AFTER_SECONDS = 0.5
+# A stronger method is suggested when this share of faces get no name, if that is at least so many.
+MANY_UNNAMED, FEWEST_UNNAMED = 0.25, 10
 
 model_option = click.option(
     "--model",
@@ -193,3 +196,16 @@ def _bar() -> Any:
         auto_refresh=False,
         redirect_stdout=False,
     )
+
+
+def suggest_stronger(method: "Method", trouble: str) -> None:
+    """Say what went badly, and name the method that would do better, if there is one."""
+    if method.stronger:
+        note(f"{trouble}: `eigenfaces train --method {method.stronger}` misses fewer people.")
+
+
+def note_unnamed(method: "Method", named: Sequence[bool], things: str) -> None:
+    """Suggest a stronger method if many `things`, such as faces, got no name."""
+    unnamed = named.count(False)
+    if unnamed >= max(FEWEST_UNNAMED, MANY_UNNAMED * len(named)):
+        suggest_stronger(method, f"{unnamed:,} of {len(named):,} {things} got no name")

@@ -44,8 +44,8 @@ def find(
 ) -> None:
     """List the pictures that show a person, the best first.
 
-    Give a name that the model knows, or a photo, which needs no model. With a photo, about one
-    other face in a thousand passes for it.
+    Give a name that the model knows, or a photo, which needs no model. With a photo, at most about
+    one other face in a thousand passes for it.
 
     \b
     Example:

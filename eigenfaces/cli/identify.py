@@ -74,7 +74,7 @@ def identify(
     """
     if threshold is not None and false_match_rate is not None:
         raise click.UsageError("give --threshold or --false-match-rate, not both")
-    model, failed = eigenfaces.load(model_path), False
+    model, failed, named = eigenfaces.load(model_path), False, []
 
     def noting_errors(answers: Iterable["Answer"]) -> Iterator["Answer"]:
         nonlocal failed
@@ -83,6 +83,8 @@ def identify(
                 failed = True
                 if form != "table":
                     common.note(f"{answer.image}: {answer.error}")
+            elif answer.candidates:
+                named.append(bool(answer))
             yield answer
 
     with common.working(scheduler, show=not sys.stdout.isatty()) as workers:
@@ -107,6 +109,7 @@ def identify(
             _print_csv(answers, min(top, len(model.people)))
         else:
             _print_table(answers)
+    common.note_unnamed(model.settings.recipe, named, "faces")
     sys.exit(int(failed))
 
 

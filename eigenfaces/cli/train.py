@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from eigenfaces.gallery.losses import Losses
     from eigenfaces.tasks import Trained
 
-# A stronger method is suggested when fewer than this share of the trials got their name.
-ENOUGH_NAMED = 0.75
-
 
 @click.command()
 @click.argument("folder", type=common.PATH, required=False)
@@ -86,12 +83,11 @@ def train(
 
 
 def _note_stronger_method(model: "eigenfaces.Model") -> None:
-    named, stronger = model.expected_named, model.settings.recipe.stronger
-    if stronger and named is not None and named < ENOUGH_NAMED:
-        common.note(
-            f"In trials, only {named:.0%} of photos like these got their name: "
-            f"`eigenfaces train --method {stronger}` does far better on everyday photos."
-        )
+    named, method = model.expected_named, model.settings.recipe
+    if max(model.people.values()) == 1:
+        common.suggest_stronger(method, "There is only one photo of each person")
+    elif named is not None and named < 1 - common.MANY_UNNAMED:
+        common.suggest_stronger(method, f"In trials, only {named:.0%} of photos got their name")
 
 
 def _note_gains(trained: "Trained", old: "Gallery") -> None:

@@ -32,8 +32,8 @@ def verify(
 ) -> None:
     """Say whether two pictures show the same person.
 
-    Neither need be enrolled, and no model is needed. If there is one, it says how alike strangers
-    are in your photos. Every face of a group photo is tried.
+    Neither need be enrolled, and only classic and fisher need a model. Every face of a group photo
+    is tried.
 
     \b
     Example:

@@ -73,7 +73,7 @@ def watch(
     source, latest = Source.of(sources[0]), LatestModel(model_path)
     model = latest.current().model or eigenfaces.load(model_path)
     tracker = eigenfaces.Tracker(model, false_match_rate=false_match_rate, min_face=min_face)
-    updates, damage, anybody = ModelUpdates(tracker, latest), None, False
+    updates, damage, named = ModelUpdates(tracker, latest), None, []
 
     def people() -> Sequence[str]:
         return tracker.model.recogniser.people if tracker.model else []
@@ -103,7 +103,7 @@ def watch(
                 if strangers:
                     strangers.take(step, tracker.open_tracks)
                 for event in step.events:
-                    anybody = True
+                    named += [bool(event.name)] * (event.event == "leave")
                     show(event)
                 if film:
                     film.take(step)
@@ -119,8 +119,9 @@ def watch(
     if signals and not video.live:
         common.note(f"Stopped before the end of {source.label}.")
         sys.exit(128 + signals[0])
-    if not anybody:
+    if not named:
         common.note("Nobody was seen.")
+    common.note_unnamed((tracker.model or model).settings.recipe, named, "visits")
 
 
 @contextmanager

@@ -11,12 +11,12 @@ from eigenfaces.errors import InputError
 from eigenfaces.finder.faces import Face
 from eigenfaces.finder.frame import choose_frame
 from eigenfaces.gallery.likeness import Likeness
-from eigenfaces.matcher.linkage import COMPONENTS, group
+from eigenfaces.matcher.linkage import group
 from eigenfaces.methods import DEFAULT_METHOD, Method, MethodName
 from eigenfaces.model.model import Model
 from eigenfaces.support.names import loosely
 from eigenfaces.support.workers import LOCAL, Workers
-from eigenfaces.training.columns import Columns, shuffled_order
+from eigenfaces.training.columns import shuffled_order
 from eigenfaces.training.settings import Settings
 
 
@@ -29,10 +29,10 @@ class FaceKey(NamedTuple):
 
 def grouping_method(method: MethodName | None, model: Model | None) -> Method:
     """Return the method that was asked for, or the model's if it can group, or the default."""
-    if method is None:
-        method = model.settings.method if model and model.settings.recipe.linkage else None
+    if method is None and model:
+        method = None if model.settings.recipe.matches_pixels else model.settings.method
     recipe = Settings(method or DEFAULT_METHOD).recipe
-    if recipe.linkage is None:
+    if recipe.matches_pixels:
         raise InputError(f"the {method} method cannot group faces")
     recipe.describer.require()
     return recipe
@@ -88,11 +88,11 @@ def group_faces(
 def _known(
     faces: Mapping[FaceKey, Face], model: Model, workers: Workers
 ) -> dict[str, list[FaceKey]]:
-    """Return the faces that a model names. Nobody is in one picture twice: the nearer face wins."""
+    """Return the faces that a model names. Of two in one picture, the better match has the name."""
     answers = model.identify_faces([("", face) for face in faces.values()], 1, workers)
     matches = [(a, key) for a, key in zip(answers, faces, strict=True) if a.name]
     nearest = {}
-    for answer, key in sorted(matches, key=lambda match: -match[0].candidates[0].distance):
+    for answer, key in sorted(matches, key=lambda match: match[0].margin):
         nearest[answer.name, key.digest] = key
     groups: dict[str, list[FaceKey]] = {name: [] for name in model.people}
     for answer, key in matches:
@@ -111,18 +111,14 @@ def _link(
     """Return each new face's group. The `earlier` groups have the first numbers, in order."""
     if not new:
         return []
-    assert method.linkage is not None
     settled = [(number, face) for number, own in enumerate(earlier.values()) for face in own]
     faces = [face for _, face in settled] + list(new.values())
     digests = [str(i) for i in range(len(settled))] + [key.digest for key in new]
     order = shuffled_order(digests)
     frame = choose_frame([faces[i] for i in order], method.trusts_crops, method.frame)
-    describer = likeness.describer_for(frame, faces)
-    columns = Columns(faces, frame, describer.describe, workers, order)
-    space, scores = columns.fit(COMPONENTS, None, origin=True)
     numbers = np.array([number for number, _ in settled], np.intp)
     pictures = np.unique(digests, return_inverse=True)[1]
-    groups = group(space.uncentred(scores), pictures, method.linkage, numbers).tolist()
+    groups = group(likeness.rows(faces, frame), pictures, method.priors, numbers).tolist()
     kept = dict(zip(groups, numbers.tolist(), strict=False))
     return [kept.get(found, len(earlier) + found) for found in groups[len(settled) :]]
 

@@ -22,6 +22,7 @@ from eigenfaces.loader.folders import Skip
 from eigenfaces.loader.images import ImageLike, label_of, read_picture
 from eigenfaces.loader.inputs import PathLike
 from eigenfaces.matcher.calibration import Calibration
+from eigenfaces.matcher.cohort import paired_evidence
 from eigenfaces.methods import DEFAULT_METHOD, Method, MethodName
 from eigenfaces.model.answers import rounded, stated
 from eigenfaces.model.model import Model
@@ -99,29 +100,23 @@ def find_photo(
 ) -> Found:
     """Find the pictures under a folder that show the person in a photo.
 
-    `face` chooses among the photo's faces, from 1. The folder's other faces show how alike
-    strangers are.
+    `face` chooses among the photo's faces, from 1.
     """
     rate = SEARCH_RATE if false_match_rate is None else false_match_rate
     recipe = Settings(method, false_match_rate=rate).recipe.without_gallery
     likeness = Likeness(recipe, LOCAL)
     wanted = likeness.rows([_subject(picture, face)])[0]
     paths, skipped = pictures_under(Path(folder), except_in)
-    faces = []
+    calibration, hits = Calibration(likeness.priors.pair_odds, rate), []
     work = partial(_compare_block, wanted=wanted, method=recipe)
     searched = workers.map("Searching", work, paths, effort=effort_of)
     for path, found in zip(paths, searched, strict=True):
         if isinstance(found, str):
             skipped.append(Skip(str(path), found, failed=True))
         else:
-            faces += [(path, box, cosine) for box, cosine in found]
-    calibration = Calibration.prior(likeness.priors.pair_odds, rate)
-    evidence = likeness.priors.search_evidence(np.array([cosine for *_, cosine in faces]))
-    hits = [
-        Hit(path, box, rounded(max(0, 2 - 2 * cosine)), stated(calibration.confidence(each)))
-        for (path, box, cosine), each in zip(faces, evidence.tolist(), strict=True)
-        if each >= calibration.cutoff
-    ]
+            for box, distance, evidence in found:
+                if (margin := float(calibration.margin(evidence))) >= 0:
+                    hits.append(Hit(path, box, distance, stated(calibration.confidence(margin))))
     return Found(_best_of_each(hits), skipped, len(paths))
 
 
@@ -138,13 +133,15 @@ def _subject(picture: ImageLike, number: int | None) -> Face:
 
 def _compare_block(
     paths: list[Path], wanted: Floats, method: Method
-) -> Iterator[list[tuple[Box, float]] | str]:
-    """Yield each picture's faces with their likeness to `wanted`, or why it cannot be read."""
+) -> Iterator[list[tuple[Box, float, float]] | str]:
+    """Yield each picture's faces with their distance and evidence, or why it cannot be read."""
     pictures = [_legible_faces(path) for path in paths]
     faces = [face for found in pictures if not isinstance(found, str) for face in found]
-    cosines = iter((Likeness(method, LOCAL).rows(faces) @ wanted).tolist() if faces else ())
+    rows = Likeness(method, LOCAL).rows(faces)
+    distances = map(rounded, np.square(rows - wanted).sum(axis=1).tolist())
+    compared = zip(distances, paired_evidence(rows, wanted, method.priors).tolist(), strict=True)
     for found in pictures:
-        yield found if isinstance(found, str) else [(face.box, next(cosines)) for face in found]
+        yield found if isinstance(found, str) else [(face.box, *next(compared)) for face in found]
 
 
 def _legible_faces(path: Path) -> list[Face] | str:

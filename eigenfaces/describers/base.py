@@ -1,8 +1,10 @@
 """What every kind of column offers the rest of the program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Self
+
+import numpy as np
 
 from eigenfaces.finder.faces import Face
 from eigenfaces.finder.frame import Frame
@@ -33,23 +35,21 @@ class Describer(ABC):
 
     @abstractmethod
     def state(self) -> State:
-        """Return every number that the columns depend on."""
+        """Return what a model keeps of this describer."""
 
     @property
     @abstractmethod
     def length(self) -> int:
         """The entries in a column, m."""
 
-    @classmethod  # noqa: B027 (most describers need nothing)
+    @classmethod
+    def version(cls) -> str:
+        """Return a text that changes whenever the columns do. A model is then fitted again."""
+        return ""
+
+    @classmethod  # noqa: B027 (pixels need nothing)
     def require(cls) -> None:
         """Make sure that whatever `describe` needs from outside is at hand, or raise an error."""
-
-    def remembering(self, faces: Iterable[Grey], workers: Workers) -> Self:
-        """Return a describer that has these framed faces' columns at hand, for many fits to share.
-
-        Passed to `fit` as `earlier`, it hands them on. They are never saved.
-        """
-        return self
 
     def knowing(self, other: "Describer") -> Self:
         """Return this describer, with any slow work that `other` has done on faces at hand."""
@@ -58,6 +58,10 @@ class Describer(ABC):
     @abstractmethod
     def describe(self, faces: Sequence[Grey]) -> Array:
         """Return n framed faces as columns, shape (m, n)."""
+
+    def mean(self, columns: Array, weights: Sequence[float]) -> Floats:
+        """Return the one column (m,) that stands for several of one face."""
+        return np.asarray(np.average(columns, axis=1, weights=weights), np.float32)
 
     @abstractmethod
     def explain(self, face: Grey, parts: Floats, gradient: Floats) -> Floats:

@@ -121,8 +121,9 @@ class Collection:
             method = method.without_gallery
             frame = method.frame
         faces = [face for found in detections for face in found.faces]
-        describer = method.describer.fit(frame, faces, workers, self.describer)
-        return replace(prepared, describer=describer.remembering(map(frame.place, faces), workers))
+        return replace(
+            prepared, describer=method.describer.fit(frame, faces, workers, self.describer)
+        )
 
     @cached_property
     def readable(self) -> list[int]:
@@ -158,7 +159,7 @@ class Collection:
         found = {self.photos[i]: self.detections[i] for i in gallery}
         # The columns are remembered, so handing them to workers would take longer than the work.
         likeness = Likeness(method, Workers(parallel=False), self.describer)
-        return Gallery().holding(enrol(found, likeness)[0].values())
+        return Gallery().holding(enrol(found, method, likeness)[0].values())
 
     def fit(self, gallery: Iterable[int], settings: Settings, workers: Workers) -> Model | None:
         """Return a model that has seen these photos and no others; None if they show no face."""

@@ -132,7 +132,7 @@ class _FittedSplit:
     def __init__(self, collection: Collection, model: Model, workers: Workers) -> None:
         self._detections, self._model, self._workers = collection.detections, model, workers
         self._people, self._places = len(model.people), collection.places(model)
-        self._thresholds = {rate: model.threshold_at(rate) for rate in RATES}
+        self._calibration = model.recogniser.pipeline.calibration
 
     def run(self, blank: Sequence[Trial]) -> Iterator[Trial]:
         yield from (trial for trial in blank if not self._detections[trial.probe].faces)
@@ -164,14 +164,12 @@ class _FittedSplit:
         ranked = answer.candidates
         rank = next((i + 1 for i, c in enumerate(ranked) if c.name == trial.name), None)
         wrong = [c for c in ranked if c.name != trial.name]
-        distance = ranked[0].distance + self._model.counts_residual * (answer.residual or 0)
-        legible = self._detections[trial.probe].faces[0].legible
         return replace(
             trial,
             components=self._model.space.k,
             nearest=ranked[0].name,
             named=answer.status == "match",
-            named_at=[r for r, most in self._thresholds.items() if legible and distance <= most],
+            named_at=[r for r in RATES if self._calibration.margin_at(r, answer.margin) >= 0],
             confidence=answer.confidence or 0,
             rank=rank,
             own=self._match(ranked[rank - 1]) if rank else None,

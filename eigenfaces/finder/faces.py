@@ -85,7 +85,7 @@ class Face:
         if self.pose is not None:
             return self
         fit = fit_crop(Pyramid(self.image))
-        return replace(self, pose=fit.pose, sure=fit.score > 0)
+        return replace(self, pose=fit.head_pose, sure=fit.score > 0)
 
 
 def faces_in(
@@ -147,7 +147,7 @@ def _whole(picture: Picture, sighting: Sighting | None, usual: bool) -> Face:
     if max(image.size) > LONGEST_CROP:
         image = image.copy()
         image.thumbnail((LONGEST_CROP, LONGEST_CROP))
-    pose = sighting.pose.moved(image.width / picture.image.width) if sighting else None
+    pose = sighting.head_pose.moved(image.width / picture.image.width) if sighting else None
     sure = sighting is not None and sighting.score > 0
     legible = usual or sighting is None or is_legible(sighting)
     return Face(
@@ -157,6 +157,6 @@ def _whole(picture: Picture, sighting: Sighting | None, usual: bool) -> Face:
 
 def cut_face(picture: Picture, sighting: Sighting) -> Face:
     """Return a face as it is stored: the whole head, upright and at a fixed size."""
-    chip = warp(picture.image, sighting.pose, CHIP_POSE, CHIP_SIZE)
+    chip = warp(picture.image, sighting.head_pose, CHIP_POSE, CHIP_SIZE)
     box = box_of(sighting, picture)
     return Face(chip, CHIP_POSE, True, False, box, picture.size, is_legible(sighting))

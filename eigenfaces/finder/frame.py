@@ -22,8 +22,6 @@ ALREADY_ALIGNED = 0.1
 ELSEWHERE = 0.15
 # Fewer crops than this may agree by chance.
 ENOUGH_TO_AGREE = 12
-# Crops whose faces are this many times larger than the usual frame's could not fill it.
-TIGHT = 1.15
 
 
 @dataclass(frozen=True)
@@ -59,13 +57,10 @@ class Frame:
 
     def readings(self, face: Face) -> list[Grey]:
         """Return `place(face)`. A crop whose face clearly sits elsewhere is also given aligned."""
-        framed, gap = [self.place(face)], 0.0
-        if self.pose and face.pose and face.sure:
-            if self._keeps(face):
-                gap = _fitted(face.pose, face.size, self.size).gap(self.pose)
-            elif assumed := self._assumed_pose(face):
-                gap = face.pose.gap(assumed)
-        return [*framed, self._aligned(face, face.pose)] if gap > ELSEWHERE else framed
+        framed, assumed = [self.place(face)], self._assumed_pose(face)
+        if assumed and face.pose and face.sure and face.pose.gap(assumed) > ELSEWHERE:
+            framed.append(self._aligned(face, face.pose))
+        return framed
 
     def _assumed_pose(self, face: Face) -> Pose | None:
         if (
@@ -121,32 +116,19 @@ def choose_frame(faces: Sequence[Face], keep_crops: bool, usual_frame: Frame = F
         return aligned
     crops = [face for face in faces if face.crop and same_shape(face.size, crop_size)]
     kept_size = next(face.size for face in crops if face.picture_size == crop_size)
-    size = kept_size if keep_crops else ALIGNED_SIZE
     measured = [face.located() for face in crops[:CROPS_MEASURED]]
     found = [
         face.pose.moved(kept_size[0] / face.size[0]) for face in measured if face.pose and face.sure
     ]
     if not found:
-        return Frame(size, None, crop_size, keeps_crops=True)
+        return Frame(kept_size if keep_crops else aligned.size, None, crop_size, keeps_crops=True)
     usual = Pose(_median([p.origin for p in found]), _median([p.axis for p in found]))
+    if keep_crops:
+        return Frame(kept_size, usual, crop_size, keeps_crops=True)
     agree = np.median([pose.gap(usual) for pose in found]) < ALREADY_ALIGNED
-    framed = _fitted(usual, kept_size, size)
-    tight = abs(framed.axis) > TIGHT * abs(ALIGNED_POSE.axis)
-    if keep_crops or (tight and agree):
-        return Frame(size, framed, crop_size, keeps_crops=True)
-    if tight:
-        return Frame(
-            size, Pose(complex(size[0] / 2, framed.origin.imag), abs(framed.axis)), crop_size
-        )
     if agree and len(found) >= ENOUGH_TO_AGREE:
         return replace(aligned, crop_pose=usual.moved(1 / kept_size[0]))
     return aligned
-
-
-def _fitted(pose: Pose, source: Size, size: Size) -> Pose:
-    """Return `pose` once its picture is scaled to cover `size` and trimmed evenly."""
-    scale = max(size[0] / source[0], size[1] / source[1])
-    return pose.moved(scale, (complex(*size) - scale * complex(*source)) / 2)
 
 
 def _median(points: list[complex]) -> complex:

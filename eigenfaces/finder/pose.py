@@ -39,12 +39,19 @@ class Pose:
     axis: complex
 
     @classmethod
-    def of(cls, landmarks: Points) -> Self:
-        """Fit the mean shape to `landmarks`: a similarity transform, by weighted least squares."""
+    def of(cls, landmarks: Points, by_height: bool = False) -> Self:
+        """Fit the mean shape to `landmarks`: a similarity transform, by weighted least squares.
+
+        A turned head is narrower, so that fit takes it for a smaller one. With `by_height`, the
+        scale is at least the one that fits the face's height alone.
+        """
         shares = WEIGHTS / WEIGHTS.sum()
         middle = (shares * MEAN_SHAPE).sum()
         spread = MEAN_SHAPE - middle
         axis = (shares * spread.conj() * landmarks).sum() / (shares * abs(spread) ** 2).sum()
+        if by_height:
+            tall = (shares * spread.imag * landmarks).sum() / (shares * spread.imag**2).sum()
+            axis *= max(1, abs(tall / axis))
         return cls(complex((shares * landmarks).sum() - axis * middle), complex(axis))
 
     @property

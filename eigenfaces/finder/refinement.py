@@ -43,6 +43,11 @@ class Sighting:
         """Where the face sits."""
         return Pose.of(self.points)
 
+    @cached_property
+    def head_pose(self) -> Pose:
+        """The pose to cut the head out by. Unlike `pose`, it keeps a profile's chin in view."""
+        return Pose.of(self.points, by_height=True)
+
     def rescored(self, score: float) -> "Sighting":
         """Return this sighting with another score."""
         return Sighting(self.points, self.guess._replace(log_odds=score))

@@ -77,7 +77,7 @@ def read_additions(
     found = {
         p: _only(d, place, p) for p, d in found.items() if place is not None or d.digest not in own
     }
-    chosen, skipped = enrol(found, likeness, gallery, strict=True)
+    chosen, skipped = enrol(found, method, likeness, gallery, strict=True)
     crowds = {photo.label: each.faces for photo, each in found.items() if len(each.faces) > 1}
     skipped = [
         _with_choices(s, crowds[s.label]) if s.reason == SEVERAL_FACES else s for s in skipped

@@ -9,24 +9,26 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.finder.faces import Face
+from eigenfaces.finder.sharpness import is_blurred
 from eigenfaces.gallery.entries import Enrolled, centre
 from eigenfaces.gallery.likeness import Likeness
 from eigenfaces.gallery.reading import ILLEGIBLE, NO_FACE, Detections
 from eigenfaces.loader.folders import Photo, Skip
-from eigenfaces.matcher.calibration import Evidence
-from eigenfaces.matcher.cohort import CohortPriors
-from eigenfaces.pca import Array, Floats, unit
+from eigenfaces.matcher.calibration import Evidence, Priors
+from eigenfaces.matcher.cohort import paired_evidence
+from eigenfaces.methods import Method
+from eigenfaces.pca import Floats, unit
 from eigenfaces.support.text import counted, some
 
 # How many of the person's other photos a face is compared with. More are surer and slower.
 REFERENCES = 12
-# How many other people form the cohort, which shows how alike strangers are. More are slower.
+# How many other people a face is also tried as. More are slower.
 OTHER_PEOPLE = 64
 # Faces described at a time, which bounds memory.
 BLOCK = 2000
 # The evidence, on the scale of `matcher.calibration`, at which a face is taken for a person: about
-# one bystander in a hundred has it.
-RECOGNISED = 2.3
+# one everyday bystander in a hundred has it.
+RECOGNISED = 0.0
 # That face's evidence must also pass every other face's in the photo by this much.
 CLEAR_LEAD = 1.0
 # With this much evidence for another person, a face is never taken for its prominence alone.
@@ -38,13 +40,15 @@ PORTRAIT = 2.0
 CLEARLY_MAIN = 1.5
 # A face that is taken for its prominence needs this much evidence of being the person, which most
 # strangers lack. Higher skips more hard photos.
-PLAUSIBLE = -0.5
+PLAUSIBLE = -2.5
 
 SEVERAL_FACES = "several faces, and none is clearly this person's; crop it"
+BLURRED = "the face is too blurred to learn from"
 
 
 def enrol(
     found: Mapping[Photo, Detections],
+    method: Method,
     likeness: Likeness,
     known: Iterable[Enrolled] = (),
     strict: bool = False,
@@ -62,6 +66,8 @@ def enrol(
             skipped.append(Skip(photo.label, reason, failed=each.error is not None))
         elif not (face := each.faces[place]).legible:
             skipped.append(Skip(photo.label, ILLEGIBLE))
+        elif not method.matches_pixels and face.pose and is_blurred(face):
+            skipped.append(Skip(photo.label, BLURRED))
         else:
             faces[photo] = Enrolled(photo.name, photo.label, face, each.digest, photo.condition)
     return faces, skipped
@@ -112,9 +118,9 @@ def _choose_faces(
     # Choosing by digest is as good as at random, and gives the same after a rename or retraining.
     references = {n: [faces[d] for d in sorted(faces)[:REFERENCES]] for n, faces in alone.items()}
     others = sorted(alone, key=lambda name: min(alone[name]))[:OTHER_PEOPLE]
-    # The cohort is described from about two faces a person, or more each if its people are few.
+    # The others are described from about two faces each, or more if they are few.
     few = max(1, min(REFERENCES, 2 * OTHER_PEOPLE // max(len(others), 1)))
-    cohort = [unit(r.sum(axis=0)) for r in _rows(likeness, [references[n][:few] for n in others])]
+    means = [unit(r.sum(axis=0)) for r in _rows(likeness, [references[n][:few] for n in others])]
 
     chosen: dict[Photo, int | None] = {}
     for names in _batches({n: sum(len(found[p].faces) for p in ps) for n, ps in crowded.items()}):
@@ -126,7 +132,7 @@ def _choose_faces(
         rows = iter(_rows(likeness, groups))
         for name in names:
             own, *crowds = islice(rows, 1 + len(crowded[name]))
-            rivals = [row for other, row in zip(others, cohort, strict=True) if other != name]
+            rivals = [row for other, row in zip(others, means, strict=True) if other != name]
             pictures = {found[p].digest: r for p, r in zip(crowded[name], crowds, strict=True)}
             for photo, crowd in zip(crowded[name], crowds, strict=True):
                 rest = [r for digest, r in pictures.items() if digest != found[photo].digest]
@@ -153,7 +159,7 @@ def _rows(likeness: Likeness, groups: Sequence[Sequence[Face]]) -> list[Floats]:
 
 
 def _evidence(
-    crowd: Floats, own: Floats, rest: list[Floats], rivals: list[Floats], priors: CohortPriors
+    crowd: Floats, own: Floats, rest: list[Floats], rivals: list[Floats], priors: Priors
 ) -> tuple[Evidence | None, Evidence]:
     """Return each face's evidence of being the person, if there is any, and of being someone else.
 
@@ -161,16 +167,14 @@ def _evidence(
     `rest` their other group photos, and `rivals` a row for each other person. With nothing in
     `own`, the person is whoever recurs in `rest`.
     """
-    scores: Array = np.zeros(len(crowd))
-    if len(own):
-        scores = crowd @ unit(own.sum(axis=0))
-    elif rest:
-        scores = np.mean([(crowd @ rows.T).max(axis=1) for rows in rest], axis=0)
-    standard = priors.standard_scores(np.column_stack([scores, *(crowd @ row for row in rivals)]))
-    people, best_rival = standard.shape[1], standard[:, 1:].max(axis=1, initial=-np.inf)
-    chances = len(crowd) * (1 if len(own) else max(map(len, rest), default=1))
-    for_person = priors.evidence(standard[:, 0], people, chances) if len(own) or rest else None
-    return for_person, priors.evidence(best_rival, people)
+
+    def best(rows: Floats) -> Evidence:
+        evidence = paired_evidence(crowd[:, None], rows, priors, len(crowd) * len(rows))
+        return np.asarray(evidence.max(axis=1))
+
+    tried = [unit(own.sum(axis=0, keepdims=True))] if len(own) else rest
+    for_person = np.mean([best(rows) for rows in tried], axis=0) if tried else None
+    return for_person, best(np.array(rivals)) if rivals else np.full(len(crowd), -np.inf)
 
 
 def _choose(

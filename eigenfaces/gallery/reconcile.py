@@ -84,7 +84,7 @@ def reconcile(
             file_hashes[named] = hashes[photo] if len(each.faces) == 1 else ""
 
     settled = [enrolled for faces in pinned.values() for enrolled in faces]
-    chosen, unusable = enrol(free, likeness, settled)
+    chosen, unusable = enrol(free, method, likeness, settled)
     faces = []
     for photo, enrolled in chosen.items():
         if owner := next(filter(enrolled.is_same_face, pinned.get(enrolled.digest, ())), None):

@@ -1,38 +1,22 @@
-"""What every matcher offers the rest of the program."""
+"""The matcher: people are ranked by the squared distance between scores, ‖α_j − α‖².
+
+The α_j are a method's *references*: each photo's scores, or those of each person's mean.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.matcher.calibration import Evidence, Odds, Trials
-from eigenfaces.matcher.nearest import Indices
+from eigenfaces.matcher.calibration import Evidence, Priors, Trials
+from eigenfaces.matcher.nearest import Indices, ScoreIndex
 from eigenfaces.pca import Array, FaceSpace, Floats
 from eigenfaces.support.spill import LazyArray
 from eigenfaces.support.state import State
-
-
-@dataclass(frozen=True)
-class Priors:
-    """What a matcher assumes before it has seen a gallery. Each matcher adds its own numbers.
-
-    Attributes:
-        odds: the log-odds line of a typical gallery, for a probe's nearest person.
-        pair_odds: the same, for two faces being one person's.
-        people: a gallery of this many people is trusted as much as the priors. Fewer adapts sooner,
-            and less steadily.
-    """
-
-    odds: Odds
-    pair_odds: Odds
-    people: float
-
-
-P = TypeVar("P", bound=Priors)
 
 
 class Ranking(NamedTuple):
@@ -51,14 +35,6 @@ class Ranking(NamedTuple):
     photos: list[int]
     residual: float
     evidence: float
-
-
-class Contributions(NamedTuple):
-    """A distance as `constant` plus the sum of `parts` (m,), and its `gradient` (m,)."""
-
-    parts: Floats
-    gradient: Floats
-    constant: float
 
 
 class Stray(NamedTuple):
@@ -81,7 +57,7 @@ class Sample(NamedTuple):
     Attributes:
         photos: their numbers in the gallery, grouped by person.
         people: whose each is, numbered from 0 in rising order.
-        columns: makes their columns, shape (m, photos).
+        columns: makes their columns of pixels, shape (m, photos).
         confirmed: the numbers of the photos, tried or not, whose labels are not to be doubted.
     """
 
@@ -92,7 +68,7 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Matcher(ABC, Generic[P]):
+class Matcher(ABC):
     """A face space and the gallery's scores in it.
 
     Attributes:
@@ -102,20 +78,18 @@ class Matcher(ABC, Generic[P]):
         priors: the method's, as they were when the model was fitted.
     """
 
-    # Whether the face space must also span the direction from the origin to the mean.
-    NEEDS_ORIGIN: ClassVar[bool] = False
     # Whether the threshold applies to the distance plus the distance from face space.
     COUNTS_RESIDUAL: ClassVar[bool] = False
 
     space: FaceSpace
     scores: Sequence[LazyArray]
     counts: Indices
-    priors: P
+    priors: Priors
 
     @classmethod
     @abstractmethod
     def fit(
-        cls, space: FaceSpace, scores: Floats, counts: Indices, priors: P, sample: Sample
+        cls, space: FaceSpace, scores: Floats, counts: Indices, priors: Priors, sample: Sample
     ) -> tuple[Self, Trials]:
         """Fit to the gallery's scores (n, k), grouped by person, and try the sample."""
 
@@ -126,9 +100,9 @@ class Matcher(ABC, Generic[P]):
     ) -> Self:
         """Return the matcher that `state` came from."""
 
-    @abstractmethod
     def state(self) -> State:
         """Return every number that the answers depend on, besides the space and the scores."""
+        return {"priors": asdict(self.priors)}
 
     @cached_property
     def starts(self) -> Indices:
@@ -156,25 +130,70 @@ class Matcher(ABC, Generic[P]):
         """Return the matcher with the same people in a new order, given by their old numbers."""
         return replace(self, scores=[self.scores[i] for i in people], counts=self.counts[people])
 
-    @abstractmethod
     def rank(self, columns: Array, top: int) -> list[Ranking]:
         """Return the `top` people nearest each column."""
+        scores, residuals = self.space.decompose(columns)
+        points, residuals = self._compared(scores.T, residuals)
+        owners = self._references[1]
+        # This many references must be of at least `top` people.
+        enough = int(np.sort(np.bincount(owners))[::-1][: top - 1].sum()) + 1
+        nearest, distances = self._index.nearest(points.T, enough)
+        evidence = self._evidence(columns, nearest[:, 0], distances[:, 0] + residuals).tolist()
+        rankings = []
+        for i, people in enumerate(owners[nearest]):
+            firsts = np.sort(np.unique(people, return_index=True)[1])[:top]
+            photos = [self._photo(each, scores[:, i]) for each in nearest[i, firsts].tolist()]
+            found = people[firsts].tolist(), distances[i, firsts].tolist(), photos
+            rankings.append(Ranking(*found, float(residuals[i]), evidence[i]))
+        return rankings
 
-    @abstractmethod
-    def distance_at(self, evidence: float) -> float:
-        """Return the distance that gives this much evidence."""
+    def contributions(self, column: Array, person: int) -> tuple[Floats, Floats]:
+        """Return each entry's part (m,) in a column's distance from a person, and its gradient."""
+        references, owners = self._references
+        offsets = self.space.project(column) - references[owners == person]
+        difference = self.space.basis @ offsets[np.vecdot(offsets, offsets).argmin()]
+        return np.square(difference), 2 * difference
 
-    @abstractmethod
-    def evidence_at(self, distance: float) -> float:
-        """Undo `distance_at`."""
+    def usual_distance(self, evidence: float) -> float:
+        """Return the distance that gives a typical face this much evidence."""
+        return self.usual_reach * self.priors.share_of_reach(evidence, len(self._references[1]))
 
+    @property
     @abstractmethod
-    def contributions(self, column: Array, person: int) -> Contributions:
-        """Split a column's distance from a person among its entries."""
+    def usual_reach(self) -> float:
+        """The reach, as `calibration` defines it, of a typical gallery face."""
 
     @abstractmethod
     def compare(self, columns: Array) -> tuple[Floats, Evidence]:
         """Return the distance, and the evidence of being one person, for all pairs: (n, n)."""
+
+    @abstractmethod
+    def _reference_scores(self) -> tuple[Floats, Indices]:
+        """Return the references' scores as rows, and the person of each."""
+
+    @abstractmethod
+    def _evidence(self, columns: Array, references: Indices, distances: Floats) -> Evidence:
+        """Return the evidence for columns' nearest references. `distances` include residuals."""
+
+    def _photo(self, reference: int, scores: Floats) -> int:
+        """Return the photo that stands for a reference, beside a probe with these scores."""
+        return reference
+
+    def _compared(self, scores: Floats, residuals: Floats | float) -> tuple[Floats, Floats]:
+        """Return the points that rows of scores are ranked by, and their whole residuals."""
+        return scores, np.asarray(residuals, np.float32)
+
+    def _between(self, columns: Array) -> Floats:
+        return squared_distances(self._compared(self.space.project(columns).T, 0)[0])
+
+    @cached_property
+    def _references(self) -> tuple[Floats, Indices]:
+        scores, owners = self._reference_scores()
+        return self._compared(scores, 0)[0], owners
+
+    @cached_property
+    def _index(self) -> ScoreIndex:
+        return ScoreIndex(self._references[0].T)
 
 
 def first_photos(counts: Indices) -> Indices:

@@ -1,53 +1,75 @@
-"""From evidence to a decision and a probability.
+"""Whether a distance is a match: the one rule that every command goes by.
 
-Each matcher states its evidence on one scale: in a typical gallery of that size, a tenth of
-strangers get more than 0, and each further unit makes them e times rarer. That is the prior.
-Trials on the user's own gallery move it, as far as the number of people behind them deserves.
+1. Strangers come nearer to some faces than to others. A pair's *reach* is the squared distance that
+   strangers like these two come within.
+2. The *evidence* is the logarithm of reach over distance. A method's `Priors` put it on a common
+   scale, on which a tenth of strangers get more than 0, and each unit makes them e times rarer.
+3. A gallery's own trials shift that scale, as far as its number of people deserves.
+4. The *margin* is how far the evidence passes what the false-match rate allows. From 0, it is a
+   match.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Evidence = NDArray[np.float64]
 # The log-odds that the nearest person is right: an intercept, and a slope in `_softened` evidence.
 Odds = Sequence[float]
 
-# Each round of trials holds out one in this many people: more rounds leave the gallery nearer its
-# real size, and each costs a fit.
-FOLDS = 5
 # The share of strangers whose evidence is over zero.
 TAIL = 0.1
-# A method's `Priors.people` is stated for this false-match rate. At a laxer one, fewer people
-# suffice to outweigh the prior.
-USUAL_RATE = 0.01
-# A stranger this far into the tail is more likely one person filed under two names.
-OUTLIER = 5.0
-# A few people seldom include look-alikes. So trials that would lower the threshold count for less
-# until they weigh this many times the prior.
-ENOUGH_TO_RELAX = 2.5
-# The trials' tail counts as much as the prior's once this many of them should pass the threshold.
-# Fewer follows the luck of a small gallery.
-TAIL_WITNESSES = 2
-# With this many trials, the tail is also measured out at `USUAL_RATE`.
-ENOUGH_TO_COUNT = 400
 # With this many trials of enrolled people, the share that were named is worth stating.
 ENOUGH_TO_JUDGE = 20
-# A face in profile, or a tiny one, needs this many tails more evidence, which a tenth as many
-# strangers have. The threshold was not measured on faces like it.
-ILLEGIBLE_DOUBT = math.log(10)
+# A face in profile, or a tiny one, counts as this many chances of a false match. The scale was not
+# measured on faces like it.
+ILLEGIBLE_CHANCES = 10
 # Confidence is stated for probes of which this share are strangers.
 STRANGER_SHARE = 0.3
 # How firmly the usual intercept and slope are held against the gallery's own trials.
 ODDS_FIRMNESS = (4.0, 20.0)
-# Steps of that logistic regression. Fewer leave the line nearer the usual one.
-ODDS_STEPS = 200
+# Steps of that logistic regression, and the most evidence that it is shown. Fewer steps leave the
+# line nearer the usual one, and more evidence lets one misfiled photo flatten it.
+ODDS_STEPS, ODDS_CEILING = 200, 10
 # The slope keeps at least this share of the usual one, so that confidence rises with evidence.
 LEAST_SLOPE = 1 / 4
+
+
+@dataclass(frozen=True)
+class Priors:
+    """How near a method's strangers come. `scripts/fit_priors.py` fits the first five.
+
+    Attributes:
+        odds: the log-odds line of a typical gallery, for a probe's nearest person.
+        pair_odds: the same, for two faces being one person's.
+        level: the logarithm of reach over distance that a tenth of strangers pass, for one pair.
+        growth: how much that rises as the references (photos or people) grow e-fold.
+        tail: how much more of it is e times rarer.
+        people: a gallery of this many people is trusted as much as the priors. Fewer adapts sooner,
+            and less steadily.
+        cohort: the name of the cohort that gives a column's reach, if there is one.
+    """
+
+    odds: Odds
+    pair_odds: Odds
+    level: float
+    growth: float
+    tail: float
+    people: float
+    cohort: str | None = None
+
+    def evidence(self, distance: ArrayLike, reach: ArrayLike, references: ArrayLike) -> Evidence:
+        """Return the evidence of a squared distance that is the least of so many."""
+        nearness = -np.log(np.divide(distance, reach, dtype=float).clip(min=0) + 1e-9)
+        return np.asarray((nearness - self.level - self.growth * np.log(references)) / self.tail)
+
+    def share_of_reach(self, evidence: float, references: int) -> float:
+        """Return the squared distance that gives this much evidence, as a share of the reach."""
+        return math.exp(-self.level - self.growth * math.log(references) - self.tail * evidence)
 
 
 class Trials(NamedTuple):
@@ -60,142 +82,90 @@ class Trials(NamedTuple):
     """
 
     strangers: Evidence
-    known: Evidence
-    right: NDArray[np.bool_]
-
-
-def folds(people: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
-    """For photos that are grouped by their `people`, yield which to fit, and which known to try.
-
-    Each fold holds out some people altogether, as strangers, and one photo of each of the rest.
-    """
-    _, first, person, counts = np.unique(people, True, True, True)
-    turn = np.arange(len(people)) - first[person]
-    for fold in range(min(FOLDS, len(counts)) if len(counts) > 1 else 0):
-        absent = person % FOLDS == fold
-        known = ~absent & (counts[person] > 1) & (turn == fold % counts[person])
-        yield ~absent & ~known, known
-
-
-class Strangers(NamedTuple):
-    """What a gallery's trials say of strangers. The defaults are the prior's.
-
-    Attributes:
-        weight: the people behind the trials, over the number that the prior counts as.
-        trials: how many there were.
-        median: of their evidence.
-        tail: the evidence over which they become e times rarer.
-    """
-
-    weight: float = 0
-    trials: int = 0
-    median: float = 0
-    tail: float = 1
-
-    @classmethod
-    def of(cls, evidence: Evidence, weight: float) -> Self:
-        """Measure by quantiles, and not means, so that one pair of relatives changes little."""
-        if not len(evidence):
-            return cls()
-        median, tails = float(np.median(evidence)), []
-        for share in (TAIL, USUAL_RATE)[: 1 + (len(evidence) >= ENOUGH_TO_COUNT)]:
-            step = _passed_by(share) - _passed_by(1 / 2)
-            tails.append(
-                min(float(np.quantile(evidence, 1 - share)) - median, step + OUTLIER) / step
-            )
-        # Look-alikes make the far tail the longer, and the stricter estimate wins.
-        return cls(weight, len(evidence), median, max(tails))
-
-    def blended(self, rate: float = USUAL_RATE) -> tuple[float, float]:
-        """Return where the top tenth begins, and the tail, as far as the trials can be trusted."""
-        rate = max(rate, USUAL_RATE)
-        weight = self.weight * rate / USUAL_RATE
-        if self.median < _passed_by(1 / 2):
-            weight *= min(1, weight / ENOUGH_TO_RELAX)
-        trust = weight / (weight + 1)
-        tail = 1 + trust * self.trials / (self.trials + TAIL_WITNESSES / rate) * (self.tail - 1)
-        return trust * (self.median - tail * _passed_by(1 / 2)), tail
-
-    def passed_by(self, rate: float) -> float:
-        """Return the evidence that this share of strangers pass."""
-        level, tail = self.blended(rate)
-        cutoff = level + tail * _passed_by(rate)
-        return min(cutoff, self.passed_by(USUAL_RATE)) if rate > USUAL_RATE else cutoff
+    known: Evidence = np.empty(0)
+    right: NDArray[np.bool_] = np.empty(0, bool)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """What evidence means in one gallery.
+    """What evidence means in one gallery. The defaults are a typical gallery's.
 
     Attributes:
-        cutoff: the least evidence that counts as a match.
-        intercept, slope: the log-odds line behind `confidence`.
-        level, tail: where the strangers' top tenth begins, and how slowly it thins out.
-        strangers: from which the cutoff for any other false-match rate follows.
+        odds: the log-odds line behind `confidence`.
+        rate: the share of strangers that may be named.
+        level: the evidence at which the strangers' top tenth begins.
+        spread: how widely the other nine tenths lie, as a multiple of what the scale assumes. It
+            only counts at a false-match rate of over a tenth.
         named: the share of enrolled people's trials that got their name, if there were enough.
     """
 
-    cutoff: float
-    intercept: float
-    slope: float
+    odds: Odds
+    rate: float
     level: float = 0.0
-    tail: float = 1.0
-    strangers: Sequence[Any] = Strangers()
+    spread: float = 1.0
     named: float | None = None
 
     @classmethod
-    def prior(cls, odds: Odds, false_match_rate: float) -> Self:
-        """Return the calibration of a typical gallery."""
-        return cls(_passed_by(false_match_rate), odds[0], odds[1])
-
-    @classmethod
-    def fit(cls, odds: Odds, false_match_rate: float, trials: Trials, weight: float) -> Self:
+    def fit(cls, odds: Odds, rate: float, trials: Trials, weight: float) -> Self:
         """Return the calibration of a gallery whose `trials` count `weight` times the prior."""
-        strangers = Strangers.of(trials.strangers, weight)
-        cutoff, (level, tail) = strangers.passed_by(false_match_rate), strangers.blended()
-        named = None
-        if len(trials.known) >= ENOUGH_TO_JUDGE:
-            named = float(np.mean(trials.right & (trials.known >= cutoff)))
-        line = fit_odds(trials, level, tail, odds)
-        return cls(cutoff, line[0], line[1], level, tail, strangers, named)
+        if not len(trials.strangers):
+            return cls(odds, rate)
+        # A quantile, unlike a mean, is hardly moved by one pair of relatives.
+        median, top = np.quantile(trials.strangers, [1 / 2, 1 - TAIL], method="weibull").tolist()
+        trust = weight / (weight + 1)
+        level, spread = trust * top, 1 + trust * ((median - top) / passed_by(1 / 2) - 1)
+        fitted = cls(fit_odds(trials, level, odds), rate, level, spread)
+        named = trials.right & (fitted.margin(trials.known) >= 0)
+        return replace(fitted, named=float(named.mean()) if len(named) >= ENOUGH_TO_JUDGE else None)
 
-    def at(self, false_match_rate: float) -> Self:
+    def at(self, rate: float) -> Self:
         """Return the calibration that the same trials give for another false-match rate."""
-        return replace(
-            self, cutoff=Strangers(*self.strangers).passed_by(false_match_rate), named=None
-        )
+        return replace(self, rate=rate, named=None)
 
-    def confidence(self, evidence: float) -> float:
+    @property
+    def least_evidence(self) -> float:
+        """The evidence at which a match begins."""
+        return self.level + passed_by(self.rate) * (self.spread if self.rate > TAIL else 1)
+
+    def margin(self, evidence: ArrayLike, chances: ArrayLike = 1) -> Evidence:
+        """Return how far evidence passes the threshold, if a stranger had this many chances."""
+        return np.asarray(np.subtract(evidence, self.least_evidence) - np.log(chances))
+
+    def margin_at(self, rate: float, margin: float) -> float:
+        """Return what a margin would have been at another false-match rate."""
+        return margin + self.least_evidence - self.at(rate).least_evidence
+
+    def confidence(self, margin: float) -> float:
         """Return the probability that the nearest person is the right one."""
-        return float(
-            _logistic(self.intercept + self.slope * _softened(evidence, self.level, self.tail))
-        )
+        intercept, slope = self.odds
+        evidence = margin + self.least_evidence - self.level
+        return float(_logistic(intercept + slope * _softened(evidence)))
 
 
-def _passed_by(share: float) -> float:
+def passed_by(share: float) -> float:
     """Return the evidence that this share of strangers pass. A best score is Gumbel-distributed."""
     return math.log(math.log1p(-TAIL) / math.log1p(-share))
 
 
-def _softened(evidence: Evidence | float, level: float, tail: float) -> Evidence:
+def _softened(evidence: Evidence | float) -> Evidence:
     """Strong evidence counts in proportion; weak evidence all says little, however weak."""
-    return np.asarray(2 * np.logaddexp(0, (evidence - level) / tail / 2))
+    return np.asarray(2 * np.logaddexp(0, evidence / 2))
 
 
 def _logistic(log_odds: Evidence) -> Evidence:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-def fit_odds(trials: Trials, level: float, tail: float, usual: Odds) -> Odds:
+def fit_odds(trials: Trials, level: float, usual: Odds) -> Odds:
     """Logistic regression of being right on the evidence, drawn towards the usual line."""
     strangers, known = len(trials.strangers), len(trials.known)
     if not (known and strangers):
         return usual
-    evidence = _softened(np.concatenate([trials.strangers, trials.known]), level, tail)
+    evidence = _softened(np.concatenate([trials.strangers, trials.known]) - level)
     right: Evidence = np.concatenate([np.zeros(strangers), trials.right.astype(float)])
     shares = (STRANGER_SHARE / strangers, (1 - STRANGER_SHARE) / known)
     weights = np.repeat(shares, (strangers, known)) * min(strangers, known)
-    design = np.column_stack([np.ones_like(evidence), evidence.clip(max=2 * OUTLIER)])
+    design = np.column_stack([np.ones_like(evidence), evidence.clip(max=ODDS_CEILING)])
     line, firmness = np.array(usual), np.diag(ODDS_FIRMNESS)
     # A bound on the curvature, in place of Newton's exact one, makes every step an improvement.
     step = np.linalg.inv(design.T * weights @ design / 4 + firmness)

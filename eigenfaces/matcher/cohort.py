@@ -1,104 +1,53 @@
-"""How far one person's score stands out from the others' (test normalisation, or T-norm).
+"""How near strangers come to a face, by a fixed cohort of them (adaptive score normalisation).
 
-A stranger's scores all come from one distribution, whose mean and deviation depend on the camera,
-the light and the probe. Both are estimated from the probe's scores for the other people, the
-cohort, starting from a prior that stands in for a cohort while there are few. Auckenthaler et al.,
-"Score normalization for text-independent speaker verification systems", 2000.
+A network takes all babies for fairly alike, and all blurred faces. The cohort has examples of each,
+so such a face has near neighbours in it, and must come nearer still to be a match. A cohort ships
+for each network. It holds embeddings, and no photos.
 """
 
-from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.matcher.base import Priors
-from eigenfaces.matcher.calibration import Evidence
-from eigenfaces.pca import Array
+from eigenfaces.matcher.calibration import Evidence, Priors
+from eigenfaces.pca import Floats, unit
 
-# In a search, faces more than this many deviations above the median may be the person's, and are
-# kept out of the cohort. Lower finds more of their photos, and more look-alikes'.
-SEARCH_OUTLIER = 3.0
-# The standard deviation of a normal distribution, in median absolute deviations.
-DEVIATIONS_PER_MAD = 1.4826
+# The nearest of the cohort that a face's reach is averaged over. More is steadier, and follows a
+# rare kind of face less closely.
+NEAREST = 10
+# Faces measured at a time, which keeps their table of likenesses in the processor's cache.
+BLOCK = 64
 
 
-@dataclass(frozen=True)
-class CohortPriors(Priors):
-    """What strangers' scores are like.
+def cohort_file(name: str) -> Path:
+    """Return where a cohort is kept, as rows of 8-bit integers."""
+    return Path(__file__).with_name(f"{name}-cohort.npy")
 
-    The table of methods chooses `people`, `ridge`, the two weights and `sharing`.
-    `scripts/fit_generic.py` fits the rest.
 
-    Attributes:
-        ridge: added to the gallery's second moments before whitening. Less trusts them more.
-        mean_weight, deviation_weight: how many people of the cohort the prior's `mean` and
-            `deviation` count as. Fewer adapt sooner, and less steadily.
-        sharing: photos that are alike by their setting are alike for strangers too. Strangers'
-            scores are taken to grow as this power of the likeness of one person's photos.
-        coherence: the likeness (a cosine) of one person's photos that the rest is stated for. It is
-            assumed where people have one photo each.
-        mean, deviation: of a stranger's score for one person, before any cohort is seen.
-        level: the standard score that a tenth of strangers pass, for one person of a large gallery.
-        uncertainty: how much more is asked with no cohort at all.
-        tail: how much higher a standard score is e times rarer.
+def reach(rows: Floats, priors: Priors) -> Floats:
+    """Return each unit row's mean squared distance from the strangers who are most like it."""
+    assert priors.cohort
+    cohort, cosines = _cohort(priors.cohort), np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), BLOCK):
+        table = rows[start : start + BLOCK] @ cohort.T
+        table.partition(-NEAREST)
+        cosines[start : start + BLOCK] = table[:, -NEAREST:].mean(axis=1)
+    return 2 - 2 * cosines
+
+
+def paired_evidence(a: Floats, b: Floats, priors: Priors, references: ArrayLike = 1) -> Evidence:
+    """Return the evidence that unit rows (..., m) of `a` and `b` are one person.
+
+    The two broadcast. `references` counts the candidates that each pair was the best of.
     """
+    first, second = (
+        reach(x.reshape(-1, x.shape[-1]), priors).reshape(x.shape[:-1]) for x in (a, b)
+    )
+    return priors.evidence(2 - 2 * np.vecdot(a, b), (first + second) / 2, references)
 
-    ridge: float
-    mean_weight: float
-    deviation_weight: float
-    sharing: float
-    coherence: float
-    mean: float
-    deviation: float
-    level: float
-    uncertainty: float
-    tail: float
 
-    def normal(self, scores: Array) -> tuple[Array, Array]:
-        """Return the mean and deviation that each of `scores` (n, people) is measured against."""
-        scores = scores.astype(np.float64)
-        others = scores.shape[-1] - 1
-        sums = scores.sum(axis=-1, keepdims=True) - scores
-        squares = np.square(scores).sum(axis=-1, keepdims=True) - np.square(scores)
-        mean = (sums + self.mean_weight * self.mean) / (others + self.mean_weight)
-        scatter = squares - 2 * mean * sums + others * np.square(mean)
-        scatter += self.deviation_weight * self.deviation**2
-        return mean, np.sqrt(scatter / (others + self.deviation_weight))
-
-    def standard_scores(self, scores: Array) -> Evidence:
-        """Return each of `scores` (n, people) in deviations above the mean of the rest."""
-        mean, deviation = self.normal(scores)
-        return np.asarray((scores - mean) / deviation)
-
-    def level_for(self, people: int, chances: int | None = None) -> float:
-        """Return the standard score that a tenth of strangers pass in a gallery of `people`.
-
-        A stranger has a chance with each of them, unless only some are asked about.
-        """
-        chances = people if chances is None else chances
-        return float(self.level + self.uncertainty / people**0.5 + self.tail * np.log(chances))
-
-    def evidence(self, standard: ArrayLike, people: int, chances: int | None = None) -> Evidence:
-        """Put standard scores on the scale of `calibration`."""
-        return np.asarray((np.asarray(standard) - self.level_for(people, chances)) / self.tail)
-
-    def pair_evidence(self, cosines: Array) -> Evidence:
-        """Return the evidence that two faces are one person's, with no cohort to go by."""
-        return self.evidence((cosines.astype(np.float64) - self.mean) / self.deviation, 1)
-
-    def search_evidence(self, cosines: Array) -> Evidence:
-        """Return the evidence that each of many faces is one person's, from its likeness to theirs.
-
-        Those that are not clearly the person's are the cohort. It can only add to the evidence of
-        a pair alone, because a collection may hold little but that person.
-        """
-        alone = self.pair_evidence(cosines)
-        cohort = cosines[alone < 0]
-        if not len(cohort):
-            return alone
-        middle = np.median(cohort)
-        spread = DEVIATIONS_PER_MAD * np.median(abs(cohort - middle))
-        cohort = cohort[cohort <= middle + SEARCH_OUTLIER * spread]
-        mean, deviation = (values[0] for values in self.normal(np.append(0, cohort)))
-        among = self.evidence((cosines - mean) / deviation, len(cohort) + 1, chances=1)
-        return np.maximum(alone, among)
+@cache
+def _cohort(name: str) -> Floats:
+    return unit(np.load(cohort_file(name)).astype(np.float32))

@@ -6,7 +6,7 @@ the second invertible by keeping few components; here it is shrunk instead, whic
 people have one photo each.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Self
@@ -14,15 +14,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from eigenfaces.matcher.base import (
-    Contributions,
     Sample,
     by_person,
     first_photos,
     squared_distances,
 )
-from eigenfaces.matcher.calibration import Trials, folds
+from eigenfaces.matcher.calibration import Priors, Trials
 from eigenfaces.matcher.nearest import Indices
-from eigenfaces.matcher.neighbour import NeighbourMatcher, NeighbourPriors, contrast_of
+from eigenfaces.matcher.neighbour import NeighbourMatcher, contrast_of
 from eigenfaces.pca import Array, FaceSpace, Floats, leading_eigenvectors
 from eigenfaces.support.spill import LazyArray
 from eigenfaces.support.state import State, stored
@@ -32,6 +31,9 @@ from eigenfaces.support.state import State, stored
 SHRINKAGE = 0.1
 # Scatter within people that is under this share of the whole is only rounding.
 NEGLIGIBLE = 1e-6
+# Each round of trials holds out one in this many people: more rounds leave the gallery nearer its
+# real size, and each costs a fit.
+FOLDS = 5
 
 
 class _Tried(NamedTuple):
@@ -66,13 +68,13 @@ class FisherMatcher(NeighbourMatcher):
         space: FaceSpace,
         scores: Floats,
         counts: Indices,
-        priors: NeighbourPriors,
+        priors: Priors,
         sample: Sample,
     ) -> tuple[Self, Trials]:
         columns = sample.columns()
         tried, residuals = space.decompose(columns)
         held_out = partial(_held_out, tried.T, residuals, sample.people)
-        splits = list(folds(sample.people))
+        splits = list(_folds(sample.people))
         # One more photo of each person changes LDA much, so strangers meet them with all of theirs.
         strangers = held_out([(kept | known, ~(kept | known)) for kept, known in splits])
         known = held_out([(kept, known) for kept, known in splits if known.any()])
@@ -80,14 +82,16 @@ class FisherMatcher(NeighbourMatcher):
         shortening = float(np.median(strangers.shortening)) if splits else 1
         contrast, axes = contrast_of(columns) * (shortening or 1), discriminants(scores, counts)
         matcher = cls(space, by_person(scores, counts), counts, priors, contrast, axes)
-        evidence = (matcher._evidence(each.distances, each.photos) for each in (strangers, known))
+        evidence = (
+            priors.evidence(each.distances, contrast, each.photos) for each in (strangers, known)
+        )
         return matcher, Trials(next(evidence), next(evidence), known.right)
 
     @classmethod
     def restore(
         cls, space: FaceSpace, scores: Sequence[LazyArray], counts: Indices, state: State
     ) -> Self:
-        priors, axes = NeighbourPriors(**state["priors"]), stored(state, "axes", (space.k,) * 2)
+        priors, axes = Priors(**state["priors"]), stored(state, "axes", (space.k,) * 2)
         return cls(space, scores, counts, priors, float(state["contrast"]), axes)
 
     def state(self) -> State:
@@ -97,12 +101,12 @@ class FisherMatcher(NeighbourMatcher):
         cut = super().leading(k)
         return replace(cut, axes=discriminants(cut.gallery_scores(), self.counts))
 
-    def contributions(self, column: Array, person: int) -> Contributions:
+    def contributions(self, column: Array, person: int) -> tuple[Floats, Floats]:
         offsets = self.space.project(column) - np.asarray(self.scores[person])
         steps = self._compared(offsets, 0)[0]
         nearest = np.vecdot(steps, steps).argmin()
         direction = self.space.basis @ (self.axes[:, : steps.shape[1]] @ steps[nearest])
-        return Contributions(direction * (self.space.basis @ offsets[nearest]), 2 * direction, 0)
+        return direction * (self.space.basis @ offsets[nearest]), 2 * direction
 
     def _compared(self, scores: Floats, residuals: Floats | float) -> tuple[Floats, Floats]:
         return _split(scores @ self.axes, residuals, len(self.counts))
@@ -131,6 +135,19 @@ def _split(points: Floats, residuals: Floats | float, people: int) -> tuple[Floa
     """
     kept, rest = np.hsplit(points, [people - 1 if people > 1 else points.shape[1]])
     return kept, np.asarray(residuals + np.vecdot(rest, rest))
+
+
+def _folds(people: Indices) -> Iterator[tuple[Array, Array]]:
+    """For photos that are grouped by their `people`, yield which to fit, and which known to try.
+
+    Each fold holds out some people altogether, as strangers, and one photo of each of the rest.
+    """
+    _, first, person, counts = np.unique(people, True, True, True)
+    turn = np.arange(len(people)) - first[person]
+    for fold in range(min(FOLDS, len(counts)) if len(counts) > 1 else 0):
+        absent = person % FOLDS == fold
+        known = ~absent & (counts[person] > 1) & (turn == fold % counts[person])
+        yield ~absent & ~known, known
 
 
 def _held_out(

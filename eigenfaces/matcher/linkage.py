@@ -1,90 +1,55 @@
-"""Average-linkage grouping of columns, in memory that grows with the faces and not their pairs.
+"""Centroid-linkage grouping of embeddings, in memory that grows with the faces, not their pairs.
 
-The mean likeness of two groups is the dot product of their means, so no table of pairs is kept.
-Each group has a bar, and two groups may join if their likeness passes the mean of their bars.
+A group is its template, as a person in a gallery is, and two groups join if one would match the
+other by the rule of `calibration`. For unit rows that comes to a bar for each group: they may join
+if their cosine passes the mean of their bars.
 """
 
 from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenfaces.matcher.base import first_photos
+from eigenfaces.matcher.calibration import Priors, passed_by
+from eigenfaces.matcher.cohort import reach
 from eigenfaces.matcher.nearest import BLOCK_DISTANCES, Indices
-from eigenfaces.pca import Floats, leading_eigenvectors, unit
+from eigenfaces.pca import Floats, unit
 
 Mask = NDArray[np.bool_]
 
-# The components that faces are grouped in. More are slower, and tell people apart no better.
-COMPONENTS = 400
-# How often the groups are measured afresh and joined further. More rounds join more, and each
-# takes as long as the first.
+# The false-match rate of a face against all the others. The priors are a studio's, so in everyday
+# photos far fewer join a stranger. Higher mixes people; lower splits them.
+RATE = 0.2
+# A smaller pile is judged as if it held this many faces. It may well be all from one studio.
+FEWEST_FACES = 1500
+# Averaging takes the noise out of a template, so two large groups of one person are far more alike
+# than two faces. They need nearly this cosine, which keeps look-alikes apart. Higher splits more
+# people by their age or their light.
+ALIKE_IF_LARGE = 0.8
+# How often the faces that joined nobody are tried again, on the groups that have formed since. Each
+# round takes about as long as the first.
 ROUNDS = 3
-# The cohesion (mean likeness of members) assumed of a group too small to measure it, and how many
-# pairs of faces that assumption counts for.
-USUAL_COHESION = 0.3
-USUAL_PAIRS = 2
-# A group's local level is its likeness to the nearest group after this many, which may be the same
-# person's. Fewer keep look-alikes apart more surely, and leave more people split.
-NEIGHBOURS = 7
 # In one pass a group takes in smaller ones up to this share of its size, which hardly moves its
-# mean. Less follows average linkage more exactly, in more passes.
+# mean. Less follows centroid linkage more exactly, in more passes.
 GROWTH = 0.25
 
 
-class Linkage(NamedTuple):
-    """When groups join, on one method's scale of likeness. Higher splits people; lower mixes them.
+def group(rows: Floats, pictures: Indices, priors: Priors, settled: Indices) -> Indices:
+    """Return a group number for each of some unit rows (n, m).
 
-    Attributes:
-        surely_alike: the bar for the first, cautious, groups.
-        shared_by: after that, a direction of face space is damped if more than about this many
-            groups lie along it, since it is then what faces have in common. Here lower splits.
-        shared_by_share: the share of all groups that is added to `shared_by`, since in a large
-            pile many lie along every direction.
-        floor: the least bar in the later rounds.
-        cohesion_share: the bar is at least this share of the group's cohesion, too.
-        chance: added to the bar, over the group's size: two faces can be alike by chance.
-        few_groups: added to the bar, over the number of groups: among few, less is damped.
-        local_share: this share of the group's local level is added too. Faces from one studio, or
-            of one kind, are all alike, and must stand out from each other.
-        highest_level: the most that a local level counts as. Past it, the near groups are taken
-            for parts of one much-photographed person.
-    """
-
-    surely_alike: float
-    shared_by: float
-    shared_by_share: float
-    floor: float
-    cohesion_share: float
-    chance: float
-    few_groups: float
-    local_share: float
-    highest_level: float
-
-
-def group(rows: Floats, pictures: Indices, rule: Linkage, settled: Indices) -> Indices:
-    """Return a group number for each face.
-
-    `rows` (n, k) are unit columns' coordinates in their face space, measured from zero. Two
-    faces with the same number in `pictures` are different people. The first faces are in the
+    Two faces with the same number in `pictures` are different people. The first faces are in the
     groups that `settled` gives them: those may grow, but never join each other.
     """
     alone = np.arange(len(settled), len(rows)) + settled.max(initial=0) + 1
-    groups = _renumbered(np.concatenate([settled, alone]))
-    link = partial(_link, together=_pairs_in_one_picture(pictures), settled=len(settled), rule=rule)
-    groups = link(rows, groups, rule.surely_alike, np.zeros(len(rows)))
-    # The larger the pile, the less of a column its face space holds. So rows are scaled to unit
-    # length, but for those that are shorter than usual, such as a covered face's.
-    squares = np.vecdot(rows, rows)
-    usual = max(float(np.median(squares)), 1e-9)
-    lengths = np.sqrt((squares / usual).clip(max=1))[:, None]
+    groups, together = (
+        _renumbered(np.concatenate([settled, alone])),
+        _pairs_in_one_picture(pictures),
+    )
+    share = priors.share_of_reach(passed_by(RATE), max(len(rows), FEWEST_FACES))
+    bars = 1 - share * reach(rows, priors) / 2  # A squared distance d is a cosine of 1 − d / 2.
     for _ in range(ROUNDS):
-        damped = unit(_damped(rows, groups, rule)) * lengths
-        levels = _local_levels(_means(damped, groups)).clip(0, rule.highest_level / usual)
-        extra = rule.local_share * levels + rule.few_groups / (len(levels) + 2)
-        groups = link(damped, groups, rule.floor, extra[groups])
+        groups = _link(rows, groups, bars, together, len(settled))
     return groups
 
 
@@ -96,46 +61,19 @@ def _pairs_in_one_picture(pictures: Indices) -> Indices:
     return np.concatenate([np.empty((0, 2), np.intp), *pairs])
 
 
-def _damped(rows: Floats, groups: Indices, rule: Linkage) -> Floats:
-    """Partly whiten the rows. Each group counts once, so that no one person's face is damped."""
-    means = unit(_means(rows, groups))
-    shares, directions = leading_eigenvectors(means.T @ means, rows.shape[1])
-    shared_by = rule.shared_by + rule.shared_by_share * len(means)
-    return np.asarray(rows @ (directions.T / np.hypot(1, shares / shared_by)).astype(np.float32))
-
-
-def _local_levels(means: Floats) -> Floats:
-    """Return each group's local level. Among few groups, the nearer half is passed over."""
-    levels, place = np.zeros(len(means), np.float32), -1 - min(NEIGHBOURS, len(means) // 2)
-    for span, likeness in _likeness_blocks(means):
-        likeness.partition(place, axis=1)
-        levels[span] = likeness[:, place]
-    return levels
-
-
 def _link(
-    rows: Floats,
-    groups: Indices,
-    floor: float,
-    extra: NDArray[np.floating],
-    together: Indices,
-    settled: int,
-    rule: Linkage,
+    rows: Floats, groups: Indices, face_bars: Floats, together: Indices, settled: int
 ) -> Indices:
-    """Join groups until no two pass their bars. Each face adds its `extra` to its group's bar."""
-    # A group that no other suits will not be suited by a mean of them, and leaves the search.
+    """Join groups until no two pass their bars. One that has no partner sits out the round."""
     searching = np.ones(len(rows), bool)
     while searching.any():
         numbers, members = np.unique(groups[searching], return_inverse=True)
-        means, sizes = _means(rows[searching], members), np.bincount(members).astype(np.float32)
-        within = sizes**2 * np.vecdot(means, means) - sizes + USUAL_COHESION * USUAL_PAIRS
-        cohesion = within / (sizes**2 - sizes + USUAL_PAIRS)
-        bars = (rule.cohesion_share * cohesion).clip(min=floor)
-        bars += (rule.chance + np.bincount(members, extra[searching])) / sizes
+        means, sizes = _templates(rows[searching], members), np.bincount(members).astype(np.float32)
+        bars = np.bincount(members, face_bars[searching]).astype(np.float32) / sizes
         together = together[searching[together].all(axis=1)]
         apart = np.searchsorted(numbers, groups[together])
         is_settled = np.isin(numbers, groups[:settled])
-        partners, margins = _best_partners(means, bars, apart, is_settled)
+        partners, margins = _best_partners(means, bars, sizes, apart, is_settled)
         targets = _targets(partners, margins, sizes, apart, is_settled)
         if (targets == np.arange(len(targets))).all():
             break
@@ -146,11 +84,14 @@ def _link(
 
 
 def _best_partners(
-    means: Floats, bars: Floats, apart: Indices, settled: Mask
+    means: Floats, bars: Floats, sizes: Floats, apart: Indices, settled: Mask
 ) -> tuple[Indices, Floats]:
     """Return each group's best partner, and by how much their likeness passes their mean bar."""
     partners, margins = np.empty(len(means), np.intp), np.empty(len(means), np.float32)
     for span, likeness in _likeness_blocks(means):
+        if len(large := np.flatnonzero(sizes[span] > 1)):
+            least = ALIKE_IF_LARGE * (1 - 1 / np.minimum(sizes[span][large, None], sizes))
+            likeness[large] = np.where(likeness[large] < least, -np.inf, likeness[large])
         likeness -= bars / 2
         barred = apart[(apart[:, 0] >= span.start) & (apart[:, 0] < span.stop)]
         likeness[barred[:, 0] - span.start, barred[:, 1]] = -np.inf
@@ -194,10 +135,10 @@ def _likeness_blocks(means: Floats) -> Iterator[tuple[slice, Floats]]:
         yield slice(start, start + step), likeness
 
 
-def _means(rows: Floats, groups: Indices) -> Floats:
+def _templates(rows: Floats, groups: Indices) -> Floats:
     sizes = np.bincount(groups)
     sums = np.add.reduceat(rows[np.argsort(groups, kind="stable")], first_photos(sizes))
-    return np.asarray(sums / sizes[:, None].astype(np.float32))
+    return unit(sums)
 
 
 def _renumbered(groups: Indices) -> Indices:

@@ -1,57 +1,29 @@
 """The textbook's nearest-neighbour rule: a person is as near as their nearest photo."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from eigenfaces.matcher.base import (
-    Contributions,
-    Matcher,
-    Priors,
-    Ranking,
-    Sample,
-    by_person,
-    squared_distances,
-)
-from eigenfaces.matcher.calibration import Evidence, Trials
-from eigenfaces.matcher.nearest import Indices, ScoreIndex
+from eigenfaces.matcher.base import Matcher, Sample, by_person, photo_owners, squared_distances
+from eigenfaces.matcher.calibration import Evidence, Priors, Trials
+from eigenfaces.matcher.nearest import Indices
 from eigenfaces.pca import Array, FaceSpace, Floats
 from eigenfaces.support.spill import LazyArray
 from eigenfaces.support.state import State
 
 
-@dataclass(frozen=True)
-class NeighbourPriors(Priors):
-    """How near strangers come, as minus the logarithm of distance over the gallery's contrast.
-
-    Attributes:
-        level: where the nearest tenth of strangers begins, in a gallery of one photo.
-        level_per_log_photo: how much that rises as the photos grow e-fold.
-        tail: how much further a stranger is e times rarer.
-    """
-
-    level: float
-    level_per_log_photo: float
-    tail: float
-
-    def level_for(self, photos: int | Indices) -> float | Evidence:
-        """Return where the nearest tenth of strangers begins, against this many photos."""
-        return self.level + self.level_per_log_photo * np.log(photos)
-
-
 @dataclass(frozen=True, eq=False)
-class NeighbourMatcher(Matcher[NeighbourPriors]):
-    """Ranks by ‖α_j − α‖².
+class NeighbourMatcher(Matcher):
+    """Matches pixels, with every photo as a reference.
 
     A small gallery spans so little that a stranger's scores can land on anyone's. The evidence
     therefore comes from that distance plus the distance from face space.
 
     Attributes:
-        contrast: a typical gallery face's sum of squares about its own mean grey.
+        contrast: a typical gallery face's sum of squares about its own mean grey. It stands for
+            the reach of every face.
     """
 
     COUNTS_RESIDUAL = True
@@ -64,7 +36,7 @@ class NeighbourMatcher(Matcher[NeighbourPriors]):
         space: FaceSpace,
         scores: Floats,
         counts: Indices,
-        priors: NeighbourPriors,
+        priors: Priors,
         sample: Sample,
     ) -> tuple[Self, Trials]:
         columns = sample.columns()
@@ -75,55 +47,25 @@ class NeighbourMatcher(Matcher[NeighbourPriors]):
     def restore(
         cls, space: FaceSpace, scores: Sequence[LazyArray], counts: Indices, state: State
     ) -> Self:
-        priors = NeighbourPriors(**state["priors"])
+        priors = Priors(**state["priors"])
         return cls(space, scores, counts, priors, float(state["contrast"]))
 
     def state(self) -> State:
-        return {"priors": asdict(self.priors), "contrast": self.contrast}
+        return super().state() | {"contrast": self.contrast}
 
-    @cached_property
-    def _gallery(self) -> Floats:
-        return self._compared(self.gallery_scores(), 0)[0]
-
-    def _compared(self, scores: Floats, residuals: Floats | float) -> tuple[Floats, Floats]:
-        """Return the points that rows of scores are ranked by, and their whole residuals."""
-        return scores, np.asarray(residuals, np.float32)
-
-    @cached_property
-    def _index(self) -> ScoreIndex:
-        return ScoreIndex(self._gallery.T)
-
-    def rank(self, columns: Array, top: int) -> list[Ranking]:
-        scores, residuals = self.space.decompose(columns)
-        points, residuals = self._compared(scores.T, residuals)
-        enough = int(np.sort(self.counts)[::-1][: top - 1].sum()) + 1
-        photos, distances = self._index.nearest(points.T, enough)
-        people = self.owners_of(photos)
-        evidence = self._evidence(distances[:, 0] + residuals, len(self._gallery))
-        rankings = []
-        for i, row in enumerate(people):
-            firsts = np.sort(np.unique(row, return_index=True)[1])[:top]
-            found = (values[i, firsts].tolist() for values in (people, distances, photos))
-            rankings.append(Ranking(*found, float(residuals[i]), float(evidence[i])))  # type: ignore[call-arg]
-        return rankings
-
-    def distance_at(self, evidence: float) -> float:
-        level = self.priors.level_for(len(self._gallery))
-        return self.contrast * math.exp(-evidence * self.priors.tail - level)
-
-    def evidence_at(self, distance: float) -> float:
-        return float(self._evidence(np.array(distance), len(self._gallery)))
-
-    def contributions(self, column: Array, person: int) -> Contributions:
-        offsets = np.asarray(self.scores[person]) - self.space.project(column)
-        nearest = offsets[np.vecdot(offsets, offsets).argmin()]
-        difference = self.space.basis @ nearest
-        return Contributions(np.square(difference), -2 * difference, 0)
+    @property
+    def usual_reach(self) -> float:
+        return self.contrast
 
     def compare(self, columns: Array) -> tuple[Floats, Evidence]:
         whole = squared_distances(columns.T - self.space.mean)
-        points = self._compared(self.space.project(columns).T, 0)[0]
-        return squared_distances(points), self._evidence(whole, 1)
+        return self._between(columns), self.priors.evidence(whole, self.contrast, 1)
+
+    def _reference_scores(self) -> tuple[Floats, Indices]:
+        return self.gallery_scores(), photo_owners(self.counts)
+
+    def _evidence(self, columns: Array, references: Indices, distances: Floats) -> Evidence:
+        return self.priors.evidence(distances, self.contrast, self.counts.sum())
 
     def _trials(self, columns: Array, people: Indices) -> Trials:
         """Try some of the gallery's columns, whose `people` are given, against the others."""
@@ -134,15 +76,10 @@ class NeighbourMatcher(Matcher[NeighbourPriors]):
         others, own = (np.where(mask, distances, np.inf).min(axis=1) for mask in (~same, same))
         strange, known = np.isfinite(others), np.isfinite(own)
         return Trials(
-            self._evidence(others[strange], (~same).sum(axis=1)[strange]),
-            self._evidence(np.minimum(own, others)[known], len(people)),
+            self.priors.evidence(others[strange], self.contrast, (~same).sum(axis=1)[strange]),
+            self.priors.evidence(np.minimum(own, others)[known], self.contrast, len(people)),
             (own < others)[known],
         )
-
-    def _evidence(self, distances: Floats, photos: int | Indices) -> Evidence:
-        relative = distances.astype(np.float64) / self.contrast
-        nearness = -np.log(relative + 1e-9)
-        return np.asarray((nearness - self.priors.level_for(photos)) / self.priors.tail)
 
 
 def contrast_of(columns: Array) -> float:

@@ -1,5 +1,6 @@
 """What the program says about a face."""
 
+import math
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
@@ -59,6 +60,7 @@ class Answer:
         error: why the picture could not be read.
         residual: the face's squared distance from face space.
         framed: the face as it was compared, shape (h, w).
+        margin: how far the first candidate passes the model's own threshold, or falls short of it.
     """
 
     image: str
@@ -70,6 +72,7 @@ class Answer:
     error: str | None = None
     residual: float | None = field(default=None, repr=False)
     framed: Grey | None = field(default=None, repr=False, compare=False)
+    margin: float = field(default=-math.inf, repr=False)
 
     def __bool__(self) -> bool:
         return self.status == "match"

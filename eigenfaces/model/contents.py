@@ -27,10 +27,9 @@ from eigenfaces.support.files import delete, locked, replacing
 from eigenfaces.support.spill import DiskArray, LazyArray, let_go_of
 from eigenfaces.support.state import require
 from eigenfaces.training.fitting import Pipeline
-from eigenfaces.training.known import KnownColumns
 from eigenfaces.training.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # A file up to this size is read, checked and closed at once. A larger one stays open, and each
 # face and each person's scores are read and checked when needed.
 READ_WHOLE_BYTES = 1 << 27
@@ -71,19 +70,6 @@ class Contents(Stored):
     recogniser: Recogniser
     pixel_space: FaceSpace
 
-    def known_columns(self) -> KnownColumns | None:
-        """Return the gallery's columns as μ + U_k α, which is exact if no component was cut."""
-        settings, frame = self.settings, self.recogniser.pipeline.frame
-        matcher, limit = self.recogniser.pipeline.matcher, settings.k or settings.recipe.k
-        if settings.recipe.matches_pixels:  # Those take no work to make.
-            return None
-        # A space is short of its limit where the columns hold no more, as with repeated faces.
-        if settings.variance or limit <= matcher.space.k < matcher.counts.sum():
-            return None
-        faces = [enrolled.face for enrolled in self.gallery]
-        columns = matcher.space.reconstruct(matcher.gallery_scores().T)
-        return KnownColumns(frame, dict(zip(faces, columns.T, strict=True)))
-
 
 def write_model(model: Contents, path: Path, overwrite_any: bool) -> None:
     """Write a model file atomically."""
@@ -102,7 +88,10 @@ def delete_model(path: Path) -> None:
 
 
 def read_model(path: Path) -> Stored:
-    """Read a model file, or refuse it in one line. Only the newest format gives `Contents`."""
+    """Read a model file, or refuse it in one line.
+
+    Only one of the newest format, whose columns this release would make too, gives `Contents`.
+    """
     with _refusals(path):
         archive = _open(path)
         version = int(archive.array("format_version"))
@@ -164,6 +153,7 @@ def _members(model: Contents) -> dict[str, Array | Streamed]:
     matcher, frame, gallery = pipeline.matcher, pipeline.frame, model.gallery
     header: dict[str, Any] = {
         "settings": asdict(model.settings),
+        "column_version": pipeline.describer.version(),
         "frame": vars(frame) | {key: pose_out(getattr(frame, key)) for key in POSES},
         "calibration": asdict(pipeline.calibration),
         "pair_calibration": asdict(pipeline.pair_calibration),
@@ -210,8 +200,8 @@ def _contents(archive: Archive, path: Path, version: int) -> Stored:
             )
 
     found = Stored(settings, read_gallery)
-    if version == FORMAT_VERSION:
-        method = settings.recipe
+    method = settings.recipe
+    if version == FORMAT_VERSION and header["column_version"] == method.describer.version():
         pipeline = _pipeline(archive, header, method, counts, whole)
         pixel_space = pipeline.matcher.space
         if not method.matches_pixels:

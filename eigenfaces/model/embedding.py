@@ -7,6 +7,7 @@ from eigenfaces.gallery.likeness import Likeness
 from eigenfaces.loader.images import ImageLike
 from eigenfaces.matcher.base import squared_distances
 from eigenfaces.matcher.calibration import Calibration
+from eigenfaces.matcher.cohort import paired_evidence
 from eigenfaces.methods import DEFAULT_METHOD, MethodName
 from eigenfaces.model.answers import Verdict
 from eigenfaces.model.verification import best_pair, required_faces
@@ -31,10 +32,7 @@ def verify(
     method: MethodName = DEFAULT_METHOD,
     false_match_rate: float | None = None,
 ) -> Verdict:
-    """Say whether two pictures show one person, with no model.
-
-    `Model.verify` knows how alike strangers are in the user's photos, and so can accept more.
-    """
+    """Say whether two pictures show one person, with no model."""
     rate = Settings.false_match_rate if false_match_rate is None else false_match_rate
     recipe = Settings(method, false_match_rate=rate).recipe
     if recipe.without_gallery is not recipe:
@@ -42,6 +40,6 @@ def verify(
     pair, likeness = (required_faces(first), required_faces(second)), Likeness(recipe, LOCAL)
     a, b = (likeness.rows(faces) for faces in pair)
     distances = squared_distances(np.vstack([a, b]))[: len(a), len(a) :]
-    evidence = likeness.priors.pair_evidence(a @ b.T)
-    calibration = Calibration.prior(likeness.priors.pair_odds, rate)
+    evidence = paired_evidence(a[:, None], b, likeness.priors)
+    calibration = Calibration(likeness.priors.pair_odds, rate)
     return best_pair(pair, distances, evidence, calibration).verdict

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -31,7 +31,6 @@ from eigenfaces.support.names import canonical, loosely
 from eigenfaces.support.workers import LOCAL, Workers, check_workers
 from eigenfaces.training.columns import shuffled_order
 from eigenfaces.training.fitting import LabelledFaces, Pipeline, fit, relabel
-from eigenfaces.training.known import KnownColumns
 from eigenfaces.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -54,13 +53,12 @@ class Model(Contents):
         settings: Settings,
         workers: Workers = LOCAL,
         earlier: Describer | None = None,
-        known: KnownColumns | None = None,
     ) -> Self:
         """Fit to faces that are already found. `eigenfaces.train` starts from pictures."""
         if not gallery:
             raise InputError("a model needs at least one face")
         with workers.limited():
-            pipeline, pixel_space = fit(_labelled_faces(gallery), settings, workers, earlier, known)
+            pipeline, pixel_space = fit(_labelled_faces(gallery), settings, workers, earlier)
         return cls(settings, gallery, _recogniser(pipeline, gallery, settings), pixel_space)
 
     def save(self, path: str | os.PathLike[str], overwrite_any: bool = False) -> None:
@@ -90,7 +88,7 @@ class Model(Contents):
         return self.recogniser.pipeline.describer
 
     @property
-    def _matcher(self) -> Matcher[Any]:
+    def _matcher(self) -> Matcher:
         return self.recogniser.pipeline.matcher
 
     @property
@@ -111,13 +109,8 @@ class Model(Contents):
 
     @property
     def threshold(self) -> float:
-        """The greatest distance that is a match; see also `counts_residual`."""
-        return self.threshold_at(None)
-
-    def threshold_at(self, false_match_rate: float | None) -> float:
-        """Return the threshold that training with this rate would have set; for None, its own."""
-        pipeline = self.recogniser.pipeline.at(false_match_rate)
-        return self._matcher.distance_at(pipeline.calibration.cutoff)
+        """The greatest distance that is a match for a typical face; see also `counts_residual`."""
+        return self._matcher.usual_distance(self.recogniser.pipeline.calibration.least_evidence)
 
     @property
     def expected_named(self) -> float | None:
@@ -277,9 +270,10 @@ class Model(Contents):
             self.person(answer.candidates[0].name if name is None else name)
         )
         column = self.columns([answer.framed])[:, 0]
-        parts, gradient, constant = self._matcher.contributions(column, person)
-        regions = self.describer.explain(answer.framed, parts, gradient)
-        return np.asarray(regions + constant / regions.size, np.float32)
+        regions = self.describer.explain(
+            answer.framed, *self._matcher.contributions(column, person)
+        )
+        return np.asarray(regions, np.float32)
 
     def add(self, name: str, images: Images, face: int | None = None) -> Self:
         """Return the model with more photos of a new or known person.
@@ -344,11 +338,7 @@ class Model(Contents):
         places = {enrolled.face: i for i, enrolled in enumerate(self.gallery)}
         faces = {enrolled.face for enrolled in gallery}
         if faces != places.keys() or len(gallery) != len(self.gallery):
-            # Columns rebuilt from the old space carry its rounding, and so a trace of every face in
-            # it. After a removal they are described afresh.
-            with workers.limited():
-                known = self.known_columns() if faces >= places.keys() else None
-            return self.fit(gallery, self.settings, workers, self.describer, known)
+            return self.fit(gallery, self.settings, workers, self.describer)
         scores = self._matcher.gallery_scores()[[places[enrolled.face] for enrolled in gallery]]
         with workers.limited():
             old = self.recogniser.pipeline

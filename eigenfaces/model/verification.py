@@ -12,7 +12,7 @@ import numpy as np
 from eigenfaces.errors import NoFaceError
 from eigenfaces.finder.faces import Face, Size, faces_in
 from eigenfaces.loader.images import ImageLike, label_of, naming_errors, read_picture
-from eigenfaces.matcher.calibration import ILLEGIBLE_DOUBT, Calibration, Evidence
+from eigenfaces.matcher.calibration import ILLEGIBLE_CHANCES, Calibration, Evidence
 from eigenfaces.model.answers import Verdict, rounded, stated
 from eigenfaces.pca import Array
 from eigenfaces.training.fitting import Pipeline
@@ -42,18 +42,12 @@ def required_faces(
 
 
 def compare_pairs(pipeline: Pipeline, pairs: Sequence[FacePair]) -> list[Comparison]:
-    """Compare pairs of pictures. Faces that match the same enrolled person count as one too."""
+    """Compare pairs of pictures."""
     faces = list(dict.fromkeys(face for pair in pairs for side in pair for face in side))
     number = {face: i for i, face in enumerate(faces)}
     columns = pipeline.describer.describe([pipeline.frame.place(face) for face in faces])
     distances, evidence = pipeline.matcher.compare(columns)
-    rankings = pipeline.matcher.rank(columns, 1)
-    nearest = np.array([ranking.people[0] for ranking in rankings])
-    margins = np.array([ranking.evidence for ranking in rankings]) - pipeline.calibration.cutoff
-    both = np.minimum.outer(margins, margins)
-    both[(nearest[:, None] != nearest) | (both < 0)] = -np.inf
     calibration = pipeline.pair_calibration
-    evidence = np.maximum(evidence, calibration.cutoff + both * calibration.tail)
     cells = (np.ix_(*([number[face] for face in side] for side in pair)) for pair in pairs)
     return [
         best_pair(pair, distances[cell], evidence[cell], calibration)
@@ -66,18 +60,18 @@ def best_pair(
 ) -> Comparison:
     """Decide from the distances and evidence (a, b) between two pictures' a and b faces."""
     weights = [np.square([face.prominence for face in side]) for side in pair]
-    chances = np.outer(*(weight / weight.sum() for weight in weights))
+    shares = np.outer(*(weight / weight.sum() for weight in weights))
     illegible = np.add.outer(*([int(not face.legible) for face in side] for side in pair))
-    weighed = np.where(illegible == 2, NO_EVIDENCE, evidence)
-    weighed = weighed + calibration.tail * (np.log(chances) - ILLEGIBLE_DOUBT * illegible)
-    a, b = np.unravel_index(weighed.argmax(), weighed.shape)
-    best = float(weighed[a, b])
+    evidence = np.where(illegible == 2, NO_EVIDENCE, evidence)
+    margins = calibration.margin(evidence, ILLEGIBLE_CHANCES**illegible / shares)
+    a, b = divmod(int(margins.argmax()), len(pair[1]))
+    best = float(margins[a, b])
     verdict = Verdict(
-        same=best >= calibration.cutoff,
+        same=best >= 0,
         distance=rounded(float(distances[a, b])),
         confidence=stated(calibration.confidence(best)),
         boxes=(pair[0][a].box, pair[1][b].box),
         faces=(len(pair[0]), len(pair[1])),
         legible=not illegible[a, b],
     )
-    return Comparison(verdict, (best - calibration.cutoff) / calibration.tail)
+    return Comparison(verdict, best)

@@ -35,9 +35,9 @@ FACES_EACH = 4
 # The fewest and most photos. More cover more poses, and make a larger model.
 FEWEST, MOST = 3, 5
 # A photo past the fewest must have a cosine under this with all the others. Higher takes more.
-VARIED = 0.6
+VARIED = 0.85
 # Frames with this cosine are one picture, repeated.
-IDENTICAL = 0.98
+IDENTICAL = 0.995
 # A photo needs this share of the best one's quality. Less admits more turned and blurred faces.
 GOOD_ENOUGH = 0.6
 # Other faces make it unclear whom to enrol at this share of the main face's presence, which is its

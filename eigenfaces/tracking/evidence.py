@@ -1,8 +1,8 @@
 """Pooling a visit's best faces into one answer, at the false-match rate of a single photo.
 
 Asking again at every frame would name any stranger who stayed long enough. So the columns of the
-best recent faces are averaged and ranked as one, and the cutoff rises with the number of different
-faces that the visit has shown: alpha spending, as in a sequential test.
+best recent faces are averaged and ranked as one, and the threshold tightens with the number of
+different faces that the visit has shown: alpha spending, as in a sequential test.
 """
 
 import math
@@ -38,11 +38,11 @@ class Judgement(NamedTuple):
 
     Attributes:
         name: the nearest person, if they are near enough.
-        evidence: for the nearest person, on the scale of `matcher.calibration`.
+        margin: for the nearest person, as `matcher.calibration` defines it.
     """
 
     name: str | None = None
-    evidence: float = -math.inf
+    margin: float = -math.inf
     confidence: float = stated(0)
     candidates: tuple[Candidate, ...] = ()
 
@@ -62,18 +62,18 @@ class Judge:
         """Say who a column is, if it is the best of this many independent tries."""
         recogniser, calibration = self.recogniser, self.recogniser.pipeline.calibration
         (ranking,) = recogniser.pipeline.matcher.rank(column[:, None], TOP)
-        evidence = ranking.evidence - calibration.tail * math.log(chances)
+        margin = float(calibration.margin(ranking.evidence, chances))
         candidates = recogniser.candidates(ranking)
-        name = candidates[0].name if evidence >= calibration.cutoff else None
-        return Judgement(name, evidence, stated(calibration.confidence(evidence)), candidates)
+        name = candidates[0].name if margin >= 0 else None
+        return Judgement(name, margin, stated(calibration.confidence(margin)), candidates)
 
     def second_opinion(self, face: Face, name: str) -> bool | None:
         """Return True if a face could well be this person's, False if it is another's, or None."""
         single = self.judge(self.column(face), 1)
         if single.candidates[0].name != name:
             return False if single.name else None
-        lenient = self.recogniser.pipeline.calibration.at(BORNE_OUT)
-        return single.evidence >= lenient.cutoff or None
+        calibration = self.recogniser.pipeline.calibration
+        return bool(calibration.margin_at(BORNE_OUT, single.margin) >= 0) or None
 
 
 @dataclass(eq=False)
@@ -121,7 +121,7 @@ class Pool:
 
     def add(self, face: Face, appearance: Floats, quality: float, seconds: float) -> None:
         """Take in a face, in place of the one with the weakest claim."""
-        self.tries += _share_of_a_try(quality) * (1 - max(self.likeness(appearance), 0) ** 0.5)
+        self.tries += _share_of_a_try(quality) * (1 - max(self.likeness(appearance), 0) ** 2)
         kept = sorted(self.samples, key=lambda sample: -sample.claim(seconds))[: POOLED - 1]
         self.samples = [*kept, _Sample(face, appearance, quality, seconds)]
         self.judged_by = None
@@ -145,7 +145,7 @@ class Pool:
                 sample.column = judge.column(sample.face)
             columns.append(sample.column)
         qualities = [sample.quality for sample in self.samples]
-        mean = np.average(columns, axis=0, weights=qualities).astype(np.float32)
+        mean = judge.recogniser.pipeline.describer.mean(np.array(columns).T, qualities)
         share = (
             FIRST_SHARE * _share_of_a_try(max(qualities)) / max(self.all_tries, 1) ** SPENDING_POWER
         )

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from eigenfaces.describers.descriptors import Descriptors
+from eigenfaces.describers.student import Student
 from eigenfaces.finder.detection import box_of, is_legible, sightings_in
 from eigenfaces.finder.faces import Face, cut_face
 from eigenfaces.finder.frame import FACE_FRAME
@@ -17,7 +17,7 @@ from eigenfaces.finder.pyramid import Pyramid
 from eigenfaces.finder.refinement import Sighting, refine
 from eigenfaces.finder.search import CONVINCING
 from eigenfaces.loader.images import Picture
-from eigenfaces.matcher.calibration import ILLEGIBLE_DOUBT
+from eigenfaces.matcher.calibration import ILLEGIBLE_CHANCES
 from eigenfaces.pca import Floats, unit
 
 # The refiner's log odds at which a face is still followed. Lower holds on to covered faces, and to
@@ -75,7 +75,7 @@ class Observation:
         uncovered = min(max(sighting.score / UNCOVERED, 0.1), 1)
         self.quality = _frontal(sighting) * sharp * uncovered
         if not self.legible:  # Such a face then needs as much more evidence as it does in a photo.
-            self.quality = min(self.quality, CLEAR * math.exp(-ILLEGIBLE_DOUBT))
+            self.quality = min(self.quality, CLEAR / ILLEGIBLE_CHANCES)
 
     @property
     def clear(self) -> bool:
@@ -91,7 +91,7 @@ class Observation:
     @cached_property
     def appearance(self) -> Floats:
         """The default method's column, which tells cheaply whether two frames show one face."""
-        return Descriptors.shipped().describe([FACE_FRAME.place(self.face)])[:, 0]
+        return np.asarray(Student.embed([FACE_FRAME.place(self.face)])[0])
 
 
 def observe(

@@ -141,7 +141,7 @@ class Tracker:
         visible = [track for track in self._tracks if track.visible]
         for track in visible:
             track.judge(self._judge)
-        visible.sort(key=lambda track: -track.judgement.evidence)
+        visible.sort(key=lambda track: -track.judgement.margin)
         return [event for track in visible for event in self._settle(track)]
 
     def _settle(self, track: Track) -> list[Event]:
@@ -183,10 +183,10 @@ class Tracker:
         if holder.last_seen.seconds < track.since:
             return self._end([holder])
         if holder.earned_name == name:
-            if track.judgement.evidence < holder.judgement.evidence + TAKEOVER:
-                track.contested[name] = holder.judgement.evidence + TAKEOVER
+            if track.judgement.margin < holder.judgement.margin + TAKEOVER:
+                track.contested[name] = holder.judgement.margin + TAKEOVER
                 return []
-            holder.contested[name] = track.judgement.evidence + TAKEOVER
+            holder.contested[name] = track.judgement.margin + TAKEOVER
         return self._rename(holder, None) if holder.visible else self._end([holder])
 
     def _rename(self, track: Track, name: str | None) -> list[Event]:

@@ -13,23 +13,23 @@ from eigenfaces.tracking.observations import CLEAR, Observation
 from eigenfaces.tracking.schedule import Moment
 
 # Likeness is the cosine between two faces' appearances. Successive frames of one face have about
-# 0.65, and two people about 0.02, or in one studio 0.08 and at most 0.28.
+# 0.9, and two people about 0.05, or in one studio 0.15 and seldom over 0.6.
 
 # The likeness at which a name is carried on. Higher splits more visits in two.
-SAME_FACE = 0.3
+SAME_FACE = 0.68
 # The likeness at which two nameless faces count as one visit. Higher splits more of those.
-PLAUSIBLE = 0.13
+PLAUSIBLE = 0.45
 # The likeness at which a new track inherits a lost one's tries at a match. Higher gives a stranger
 # who was hidden for a moment more fresh chances.
-CONCEIVABLE = 0.07
+CONCEIVABLE = 0.3
 # Noise and masks lower every likeness, so for each track `SAME_FACE` falls to this share of the
 # likeness between its own successive frames. Lower keeps a name through more noise, and more cuts.
-OWN_SHARE = 0.7
+OWN_SHARE = 0.8
 # Two frames count as successive, with no cut between them, if their thumbnails have this cosine.
 SUCCESSIVE = 0.75
 # A name that the model neither bears out nor disputes is kept down to this share of the likeness
 # that carries a name on. Lower keeps it through more turns of the head, and longer into a dissolve.
-UNDISPUTED = 0.67
+UNDISPUTED = 0.8
 # A face whose thumbnail has this cosine with the last one described is not described again. Two
 # people in one studio reach 0.92. Higher is slower.
 UNCHANGED = 0.94
@@ -64,7 +64,7 @@ class Track:
         guess, box, quality: of its face in the last frame that showed it.
         first_seen: in seconds.
         since: the start, in seconds, of the unbroken run of frames that its name rests on.
-        contested: people who were in view elsewhere, and the evidence that it needs to be them.
+        contested: people who were in view elsewhere, and the margin that it needs to be them.
     """
 
     def __init__(self, number: int, face: Observation, now: Moment) -> None:
@@ -164,8 +164,8 @@ class Track:
     @property
     def earned_name(self) -> str | None:
         """The name that the evidence supports, which may not have been announced yet."""
-        name, evidence = self.judgement.name, self.judgement.evidence
-        return name if name and evidence >= self.contested.get(name, -math.inf) else None
+        name, margin = self.judgement.name, self.judgement.margin
+        return name if name and margin >= self.contested.get(name, -math.inf) else None
 
     @property
     def is_a_visit(self) -> bool:

@@ -1,49 +1,40 @@
-"""A gallery's faces as columns, within a bounded amount of memory."""
+"""A gallery's faces as columns of pixels, within a bounded amount of memory."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from eigenfaces.describers.pixels import pixel_columns
 from eigenfaces.finder.faces import Face
 from eigenfaces.finder.frame import Frame
-from eigenfaces.loader.images import Grey
 from eigenfaces.matcher.nearest import Indices
 from eigenfaces.pca import Array, FaceSpace, Floats
 from eigenfaces.support.workers import Workers
 
 # A face space is fitted to a sample of the gallery that fits in this many entries of A, and the
-# rest are projected. It bounds memory: about 19,000 descriptors, or 15,000 faces of 80 × 96.
+# rest are projected. It bounds memory: about 15,000 faces of 80 × 96.
 FITTED_ENTRIES = 120_000_000
 # Faces projected in one product: more reads the basis fewer times.
 PROJECTED_BLOCK = 128
 
-ToColumns = Callable[[Sequence[Grey]], Array]
-
 
 class Columns:
-    """The gallery's columns. Those of a sample that fits in memory are held.
-
-    `known` holds any columns that are already at hand, by their face's place in `faces`.
-    """
+    """The gallery's columns. Those of a sample that fits in memory are held."""
 
     def __init__(
         self,
         faces: Sequence[Face],
         frame: Frame,
-        convert: ToColumns,
         workers: Workers,
         order: Indices,
-        known: Mapping[int, Array] | None = None,
     ) -> None:
-        self._faces, self._frame, self._workers, self._known = faces, frame, workers, known or {}
-        self._convert = partial(_to_rows, frame=frame, convert=convert)
+        self._faces, self._frame, self._workers = faces, frame, workers
+        self._convert = partial(_to_rows, frame=frame)
         self._example = self._convert([faces[0]])[0]
         self._sample = np.sort(order[: FITTED_ENTRIES // len(self._example)])
-        self._held_then_zeros = self._make(self._sample, spare=1)
-        self.held = self._held_then_zeros[:, :-1]
+        self.held = self._make(self._sample)
 
     def of(self, photos: Indices) -> Array:
         """Return some photos' columns."""
@@ -52,23 +43,17 @@ class Columns:
         return self.held.T[photos].T
 
     def framed_faces(self) -> list[Face]:
-        """For columns of pixels: return the faces, each held one carrying its framed picture."""
+        """Return the faces, each held one carrying its framed picture."""
         faces, shape = list(self._faces), self._frame.size[::-1]
         for i, pixels in zip(self._sample, self.held.T, strict=True):
             faces[i] = replace(faces[i], framed=(self._frame, pixels.reshape(shape)))
         return faces
 
-    def fit(self, k: int | None, variance: float | None, origin: bool) -> tuple[FaceSpace, Floats]:
-        """Return a face space, and every photo's scores as rows, shape (n, k).
-
-        With `origin`, a column of zeros joins the fit. The space then holds what the faces share
-        as well as how they differ, which is all there is to go on in a gallery of one person.
-        """
-        space, fitted = FaceSpace.fit_and_project(
-            self._held_then_zeros if origin else self.held, k, variance
-        )
+    def fit(self, k: int | None, variance: float | None) -> tuple[FaceSpace, Floats]:
+        """Return a face space, and every photo's scores as rows, shape (n, k)."""
+        space, fitted = FaceSpace.fit_and_project(self.held, k, variance)
         scores = np.empty((len(self._faces), space.k), np.float32)
-        scores[self._sample] = fitted.T[: len(self._sample)]
+        scores[self._sample] = fitted.T
         rest = np.setdiff1d(np.arange(len(self._faces)), self._sample)
         work = partial(_to_scores, convert=self._convert, space=space)
         rows = self._workers.map(
@@ -78,17 +63,16 @@ class Columns:
             scores[i] = row
         return space, scores
 
-    def _make(self, photos: Indices, spare: int = 0) -> Array:
-        rows = np.zeros((len(photos) + spare, len(self._example)), self._example.dtype)
-        new = [self._faces[i] for i in photos.tolist() if i not in self._known]
-        with closing(self._workers.map("Describing", self._convert, new)) as described:
-            for row, i in zip(rows, photos.tolist(), strict=False):
-                row[:] = self._known[i] if i in self._known else next(described)
+    def _make(self, photos: Indices) -> Array:
+        rows = np.empty((len(photos), len(self._example)), self._example.dtype)
+        faces = [self._faces[i] for i in photos.tolist()]
+        for i, row in enumerate(self._workers.map("Framing", self._convert, faces)):
+            rows[i] = row
         return rows.T
 
 
-def _to_rows(faces: list[Face], frame: Frame, convert: ToColumns) -> Array:
-    return convert([frame.place(face) for face in faces]).T
+def _to_rows(faces: list[Face], frame: Frame) -> Array:
+    return pixel_columns([frame.place(face) for face in faces]).T
 
 
 def _to_scores(

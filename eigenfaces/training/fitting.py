@@ -3,21 +3,20 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from eigenfaces.describers.base import Describer
-from eigenfaces.describers.pixels import pixel_columns
+from eigenfaces.describers.embeddings import Embedder
 from eigenfaces.finder.faces import Face
 from eigenfaces.finder.frame import Frame, choose_frame
-from eigenfaces.matcher.base import Matcher, Priors, Sample, photo_owners
-from eigenfaces.matcher.calibration import Calibration, Trials
+from eigenfaces.matcher.base import Matcher, Sample, photo_owners
+from eigenfaces.matcher.calibration import Calibration, Priors, Trials
 from eigenfaces.matcher.nearest import Indices
 from eigenfaces.pca import Array, FaceSpace, Floats
 from eigenfaces.support.workers import Workers
 from eigenfaces.training.columns import Columns
-from eigenfaces.training.known import KnownColumns
 from eigenfaces.training.settings import Settings, check_rate
 
 # Eigenfaces kept, just for viewing, where the columns that are matched are not pixels.
@@ -28,7 +27,7 @@ TRIAL_FACES_EACH = 10
 # Of those, the faces that are also compared in pairs.
 PAIRED_FACES = 200
 
-# Given the places of some faces in the gallery, returns their columns.
+# Given the places of some faces in the gallery, returns their columns of pixels.
 ColumnsOf = Callable[[Indices], Array]
 
 
@@ -43,7 +42,7 @@ class Pipeline:
 
     frame: Frame
     describer: Describer
-    matcher: Matcher[Any]
+    matcher: Matcher
     calibration: Calibration
     pair_calibration: Calibration
 
@@ -80,28 +79,30 @@ def fit(
     settings: Settings,
     workers: Workers,
     earlier: Describer | None = None,
-    known: KnownColumns | None = None,
 ) -> tuple[Pipeline, FaceSpace]:
     """Return the pipeline and the face space of pixels.
 
-    Work that an `earlier` describer has done on the same faces is not repeated, and nor are the
-    `known` columns made again.
+    Work that an `earlier` describer has done on the same faces is not repeated.
     """
     method, faces, order = settings.recipe, gallery.faces, gallery.order
     frame = choose_frame([faces[i] for i in order], method.trusts_crops, method.frame)
     framing = replace(workers, scheduler=None, parallel=workers.parallel and not frame.is_a_copy)
-    columns, viewed = Columns(faces, frame, pixel_columns, framing, order), None
-    framed = faces if frame.is_a_copy else columns.framed_faces()
+    pixels = Columns(faces, frame, framing, order)
+    framed = faces if frame.is_a_copy else pixels.framed_faces()
     describer = method.describer.fit(frame, framed, workers, earlier)
-    if not method.matches_pixels:
-        viewed = FaceSpace.fit(columns.held, settings.k or VIEWING_K)
-        del columns
-        at_hand = known.of(faces, frame, describer) if known else {}
-        columns = Columns(framed, frame, describer.describe, workers, order, at_hand)
-    k = settings.k or (None if settings.variance and method.matches_pixels else method.k)
-    space, scores = columns.fit(k, settings.variance, method.matcher.NEEDS_ORIGIN)
-    matching = _fit_matcher(gallery, space, scores, columns.of, method.priors, settings)
-    return Pipeline(frame, describer, *matching), viewed or space
+    k = settings.k or (None if settings.variance else method.k)
+    if isinstance(describer, Embedder):
+        viewed = FaceSpace.fit(pixels.held, settings.k or VIEWING_K)
+        columns = describer.gallery_rows().T
+        space = FaceSpace.fit(columns, k, settings.variance)
+        # A small gallery spans little. With a whole basis, a distance means the same in any model.
+        space = space if settings.k or settings.variance else space.completed()
+        scores = np.ascontiguousarray(space.project(columns).T)
+    else:
+        space, scores = pixels.fit(k, settings.variance)
+        viewed = space
+    matching = _fit_matcher(gallery, space, scores, pixels.of, method.priors, settings)
+    return Pipeline(frame, describer, *matching), viewed
 
 
 def relabel(
@@ -115,7 +116,7 @@ def relabel(
 
     def columns_of(photos: Indices) -> Array:
         faces, order = [gallery.faces[i] for i in photos], np.arange(len(photos))
-        return Columns(faces, frame, describer.describe, workers, order).of(order)
+        return Columns(faces, frame, workers, order).of(order)
 
     matching = _fit_matcher(gallery, matcher.space, scores, columns_of, matcher.priors, settings)
     return Pipeline(frame, describer, *matching)
@@ -128,7 +129,7 @@ def _fit_matcher(
     columns_of: ColumnsOf,
     priors: Priors,
     settings: Settings,
-) -> tuple[Matcher[Any], Calibration, Calibration]:
+) -> tuple[Matcher, Calibration, Calibration]:
     """Return the matcher, and its calibrations for a probe and for a pair."""
     photos, people = _trial_faces(gallery.counts, gallery.order)
     sample = Sample(photos, people, partial(columns_of, photos), gallery.confirmed)
@@ -139,14 +140,19 @@ def _fit_matcher(
 
 
 def _pair_calibration(
-    matcher: Matcher[Any], columns_of: ColumnsOf, sample: Sample, rate: float
+    matcher: Matcher, columns_of: ColumnsOf, sample: Sample, rate: float
 ) -> Calibration:
-    """Learn how alike two strangers are in photos like these, from pairs of different people."""
+    """Learn how alike two strangers are in photos like these, from pairs of different people.
+
+    A cohort says that for photos of any kind, and so the gallery is not asked.
+    """
+    if matcher.priors.cohort:
+        return Calibration(matcher.priors.pair_odds, rate)
     turns = np.arange(len(sample.people)) - np.searchsorted(sample.people, sample.people)
     chosen = np.argsort(turns, kind="stable")[:PAIRED_FACES]
     people = sample.people[chosen]
     strangers = matcher.compare(columns_of(sample.photos[chosen]))[1][people[:, None] < people]
-    trials = Trials(strangers, np.empty(0), np.empty(0, bool))
+    trials = Trials(strangers)
     weight = (int(people.max()) + 1) / matcher.priors.people
     return Calibration.fit(matcher.priors.pair_odds, rate, trials, weight)
 

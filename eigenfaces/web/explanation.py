@@ -44,6 +44,9 @@ def region_map(model: Model, upload: Upload) -> dict[str, str]:
     framed, recogniser = np.asarray(image), model.recogniser
     (ranking,) = recogniser.pipeline.matcher.rank(model.columns([framed]), 1)
     nearest = recogniser.candidates(ranking)
-    answer = Answer("", "unknown", candidates=nearest, residual=ranking.residual, framed=framed)
+    margin = float(recogniser.pipeline.calibration.margin(ranking.evidence))
+    answer = Answer(
+        "", "unknown", candidates=nearest, residual=ranking.residual, framed=framed, margin=margin
+    )
     (tinted,) = agreement(model, answer)
     return {"name": nearest[0].name, "picture": data_url(Image.fromarray(tinted))}

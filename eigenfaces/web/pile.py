@@ -79,7 +79,7 @@ class Pile:
                 waiting[face.digest].append(number)
         pictures = {digest: [self._faces[n].face for n in own] for digest, own in waiting.items()}
         known = model.people if model else {}
-        method = method if METHODS[method].linkage else DEFAULT_METHOD
+        method = DEFAULT_METHOD if METHODS[method].matches_pixels else method
         with self._grouping:
             likeness = self._likenesses.setdefault(method, Likeness(METHODS[method], LOCAL))
             grouped = group_faces(pictures, method, model, likeness=likeness)

@@ -7,6 +7,7 @@ from pathlib import Path
 import accuracy
 import commands
 import finding
+import groups
 import maths
 import scale
 import strangers
@@ -38,6 +39,7 @@ OTHERS = {
     "accuracy": accuracy.rank_one,
     "peer-accuracy": accuracy.rank_one_of_peers,
     "strangers": strangers.strangers,
+    "groups": groups.false_matches,
     "yale": yale.yale,
     "sorting": unlabelled.sorting,
     "pairs": unlabelled.pairs,

@@ -72,7 +72,7 @@ def _commands(method: str, split: Split, scratch: Path) -> dict[str, float]:
         "show map": ("show", "map", *model, "-o", out / "map.png"),
         "show match": ("show", "match", a, *model, "-o", out / "match.png"),
     }
-    if METHODS[method].linkage is None:
+    if METHODS[method].matches_pixels:
         del others["cluster"]
     out.mkdir()
     work = {"train": ours.train}

@@ -172,3 +172,16 @@ def test_identify_loads_nothing_heavy(probe):
     loaded = {line.split("|")[-1].strip() for line in lines}
     assert "numpy" in loaded
     assert not loaded & {"scipy", "skimage", "matplotlib", "rich", "filelock", "multiprocessing"}
+
+
+def test_deep_is_suggested_for_one_photo_each_and_for_many_unnamed(run, people, tmp_path):
+    for name in ("s5", "s6"):
+        (tmp_path / "one" / name).mkdir(parents=True)
+        shutil.copy(people[name][0], tmp_path / "one" / name)
+    model, others = ("--model", tmp_path / "m.npz"), [*people["s10"], *people["s11"]]
+    assert (
+        "one photo of each person: `eigenfaces train --method deep`"
+        in run("train", tmp_path / "one", *model).stderr
+    )
+    assert "--method deep" in run("identify", *others, *model).stderr
+    assert run("identify", *people["s5"], *others[:3], *model).stderr == ""

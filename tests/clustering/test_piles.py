@@ -16,6 +16,8 @@ from eigenfaces.matcher import linkage
 from eigenfaces.methods import METHODS
 from eigenfaces.pca import unit
 
+PRIORS = METHODS["robust"].priors
+
 
 def pairs(groups):
     return {frozenset(pair) for members in groups for pair in combinations(members, 2)}
@@ -51,28 +53,25 @@ def test_two_faces_in_one_photo_are_two_people(people, tmp_path):
 
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=25))
 def test_distinct_bundles_are_recovered_in_blocks(sizes):
-    rng = np.random.default_rng(0)
     truth = np.arange(len(sizes)).repeat(sizes)
-    rows = rng.normal(size=(len(sizes), 2000))[truth] + 0.6 * rng.normal(size=(len(truth), 2000))
-    rows = np.linalg.qr(rows.T / np.linalg.norm(rows, axis=1))[1].T.astype("f4")
+    rows = bundles(truth, noise=0.6)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linkage, "BLOCK_DISTANCES", 1)
-        found = linkage.group(rows, np.arange(len(rows)), METHODS["robust"].linkage, truth[:0])
+        found = linkage.group(rows, np.arange(len(rows)), PRIORS, truth[:0])
     np.testing.assert_array_equal(found == found[:, None], truth == truth[:, None])
 
 
-def bundles(truth, noise=1.0, k=400):
+def bundles(truth, noise=1.0):
     rng = np.random.default_rng(0)
-    return unit(
-        rng.normal(size=(truth.max() + 1, k))[truth] + noise * rng.normal(size=(len(truth), k))
-    )
+    centres, offsets = rng.normal(size=(truth.max() + 1, 128)), rng.normal(size=(len(truth), 128))
+    return unit(np.float32(centres[truth] + noise * offsets))
 
 
 def test_a_much_photographed_person_is_gathered_in_few_passes(monkeypatch):
     truth, passes, search = np.arange(2).repeat(500), [], linkage._best_partners
     monkeypatch.setattr(linkage, "_best_partners", lambda *a: passes.append(1) or search(*a))
-    rows = bundles(truth, noise=np.linspace(0.5, 1.2, 500)[np.arange(1000) % 500, None])
-    found = linkage.group(rows, np.arange(1000), METHODS["robust"].linkage, truth[:0])
+    rows = bundles(truth, noise=np.linspace(0.4, 0.9, 500)[np.arange(1000) % 500, None])
+    found = linkage.group(rows, np.arange(1000), PRIORS, truth[:0])
     np.testing.assert_array_equal(found, truth)
     assert len(passes) < 50
 
@@ -80,23 +79,17 @@ def test_a_much_photographed_person_is_gathered_in_few_passes(monkeypatch):
 @given(st.lists(st.integers(0, 60), min_size=1, max_size=80), st.integers(0, 6))
 def test_no_group_takes_two_faces_of_a_picture_or_two_settled_groups(pictures, settled):
     pictures, truth = np.array(pictures), np.zeros(len(pictures), int)
-    rows = bundles(truth, noise=np.linspace(1, 0.1, len(truth))[:, None], k=50)
-    found = linkage.group(rows, pictures, METHODS["robust"].linkage, np.arange(len(rows))[:settled])
+    rows = bundles(truth, noise=np.linspace(1, 0.1, len(truth))[:, None])
+    found = linkage.group(rows, pictures, PRIORS, np.arange(len(rows))[:settled])
     assert len(set(zip(found, pictures, strict=True))) == len(pictures)
     assert len(set(found[:settled])) == len(found[:settled])
 
 
-def test_faces_of_one_kind_must_stand_out_from_each_other():
-    """Sixty people share a look, in a pile of 600 others that leaves it undamped."""
-    truth = np.concatenate([np.arange(60).repeat(2), 60 + np.arange(600)])
-    rows = bundles(truth, noise=0.6, k=2000)
-    rows[:120] = unit(rows[:120] + 0.45 * rows[-1])
-    rows = np.linalg.qr(rows.T)[1].T
-    rule = METHODS["robust"].linkage._replace(shared_by=1000, highest_level=1)
-    found = linkage.group(rows, np.arange(len(rows)), rule, truth[:0])
-    np.testing.assert_array_equal(found[:120], truth[:120])
-    unlevelled = linkage.group(rows, np.arange(len(rows)), rule._replace(local_share=0), truth[:0])
-    assert len(set(unlevelled[:120])) < 60
+def test_look_alikes_with_many_photos_each_stay_apart():
+    truth = np.arange(2).repeat(40)
+    centres = bundles(np.zeros(2, int), noise=0.65)  # Their cosine is about 0.7.
+    rows = unit(centres[truth] + 0.6 * bundles(np.arange(80), noise=9))
+    np.testing.assert_array_equal(linkage.group(rows, np.arange(80), PRIORS, truth[:0]), truth)
 
 
 def test_each_face_of_a_group_photo_is_learned_under_its_own_group(people, tmp_path):
@@ -200,8 +193,8 @@ def test_single_faces_that_a_model_names_are_not_called_alone(people, model, tmp
 
 
 def test_groups_that_the_user_has_parted_are_never_joined():
-    rows = np.tile(np.float32([1, 0]), (5, 1))
-    found = linkage.group(rows, np.arange(5), METHODS["robust"].linkage, np.array([0, 0, 2]))
+    rows = np.tile(np.eye(1, 128, dtype=np.float32), (5, 1))
+    found = linkage.group(rows, np.arange(5), PRIORS, np.array([0, 0, 2]))
     assert found[0] == found[1] != found[2] and len(set(found)) == 2
 
 

@@ -2,13 +2,11 @@ import json
 import os
 import shutil
 
-import numpy as np
 import pytest
 from pictures import process, scene
 
 from eigenfaces import InputError
 from eigenfaces.clustering.search import find_name, find_photo
-from eigenfaces.methods import METHODS
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +46,9 @@ def test_a_group_photo_asks_which_face(album):
     assert {hit.image.name.split("-")[0] for hit in hits} == {"s5"}
 
 
-@pytest.mark.parametrize("own", [0, 5, 500, 5000])
-def test_strangers_do_not_pass_however_much_of_a_collection_is_the_persons(own):
-    rng = np.random.default_rng(0)
-    cosines = np.concatenate([rng.normal(0, 0.025, 1000), rng.normal(0.4, 0.06, own)])
-    passed = METHODS["robust"].priors.search_evidence(cosines) > 4.6
-    assert not passed[:1000].any() and passed[1000:].all()
+def test_a_photo_of_someone_absent_finds_nobody_in_their_studio(faces, people):
+    absent = [files[0] for files in list(people.values())[8:]]
+    assert sum(len(find_photo(photo, faces).hits) for photo in absent) == 0
 
 
 def test_the_command_prints_paths_for_a_pipe_and_copies_once(people, model, tmp_path, run):

@@ -7,8 +7,7 @@ from PIL import Image
 
 import eigenfaces
 from eigenfaces import HoldOut, InputError, Model, Settings, Workers
-from eigenfaces.describers.deep import DeepDescriber
-from eigenfaces.describers.histograms import Histograms
+from eigenfaces.describers.deep import Deep
 from eigenfaces.evaluation import trials
 from eigenfaces.evaluation.metrics import Rate
 from eigenfaces.methods import METHODS
@@ -89,9 +88,10 @@ def test_no_fit_sees_a_probe_or_a_copy_of_one(faces, tmp_path, galleries):
 
 @pytest.mark.parametrize("method", ["robust", "deep"])
 def test_more_folds_describe_no_face_again(faces, monkeypatch, method, network):
-    described, count = [], Histograms.count
+    describer = METHODS[method].describer
+    described, embed = [], describer.embed
     monkeypatch.setattr(
-        Histograms, "count", lambda self, faces: described.extend(faces) or count(self, faces)
+        describer, "embed", staticmethod(lambda new: described.extend(new) or embed(new))
     )
     files = sorted(faces.glob("*/*"))[:10]
     eigenfaces.evaluate(files, [f.parent.name for f in files], method=method, workers=IN_TURN)
@@ -145,11 +145,12 @@ def test_somebody_whose_gallery_photos_show_no_face_is_missed_and_no_stranger(
 
 @pytest.mark.parametrize("method", list(METHODS))
 def test_another_false_match_rate_gives_what_is_foretold(faces, method, request):
-    if METHODS[method].describer is DeepDescriber:
+    if METHODS[method].describer is Deep:
         request.getfixturevalue("network")
-    strict, lax = eigenfaces.evaluate(  # So few components leave some probes near the threshold.
+    k = 2 if method == "deep" else 4  # So few components leave some probes near the threshold.
+    strict, lax = eigenfaces.evaluate(
         faces,
-        methods={str(rate): Settings(method, 4, false_match_rate=rate) for rate in (0.001, 0.1)},
+        methods={str(rate): Settings(method, k, false_match_rate=rate) for rate in (0.001, 0.1)},
         hold_out=HoldOut(per_person=1),
     ).values()
 

@@ -1,33 +1,67 @@
+"""Strangers stay strangers when only their kind of photo is alike."""
+
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pictures import scene
+from PIL import ImageDraw, ImageFilter
 
+import eigenfaces
+from eigenfaces.matcher import cohort
 from eigenfaces.methods import METHODS
+from eigenfaces.pca import unit
 
 PRIORS = METHODS["robust"].priors
-scores = st.lists(st.floats(-1, 1), min_size=1, max_size=12).map(np.array)
 
 
-@given(scores)
-def test_each_score_is_measured_against_the_others_and_the_prior(row):
-    standard = PRIORS.standard_scores(row)
-    for i, score in enumerate(row):
-        others = np.delete(row, i)
-        mean = np.average([*others, PRIORS.mean], weights=[1] * len(others) + [PRIORS.mean_weight])
-        scatter = np.square(others - mean).sum() + PRIORS.deviation_weight * PRIORS.deviation**2
-        deviation = np.sqrt(scatter / (len(others) + PRIORS.deviation_weight))
-        assert standard[i] == pytest.approx((score - mean) / deviation, abs=1e-6)
+def blurred(picture):
+    return picture.filter(ImageFilter.GaussianBlur(5))
 
 
-@given(scores)
-def test_the_highest_score_stands_out_the_most(row):
-    standard = PRIORS.standard_scores(row)
-    assert standard[row.argmax()] == pytest.approx(standard.max(), abs=1e-6)
+def masked(picture):
+    ImageDraw.Draw(picture).rounded_rectangle((278, 222, 370, 285), 20, fill=215)
+    return picture
 
 
-def test_a_likeness_to_everyone_is_no_evidence():
-    alone, shared = np.zeros(20), np.full(20, 0.3)
-    alone[0] = 0.3
-    evidence = [PRIORS.evidence(PRIORS.standard_scores(row).max(), 20) for row in (alone, shared)]
-    assert evidence[0] > 5 > 0 > evidence[1]
+@given(st.integers(0, 99), st.integers(1, 150))
+def test_reach_is_the_mean_squared_distance_of_the_nearest_strangers(seed, count):
+    rows = unit(np.random.default_rng(seed).normal(size=(count, 128)).astype(np.float32))
+    strangers = unit(np.load(cohort.cohort_file("robust")).astype(float))
+    distances = np.sort(np.square(strangers - rows[-1]).sum(axis=1))
+    assert cohort.reach(rows, PRIORS)[-1] == pytest.approx(distances[:10].mean(), rel=1e-4)
+
+
+def test_a_distance_counts_for_less_where_strangers_crowd():
+    strangers = unit(np.load(cohort.cohort_file("robust")).astype(np.float32))
+    random = np.random.default_rng(0).normal(size=(2, 128)).astype(np.float32)
+    baby, nowhere = unit(strangers[:500].sum(axis=0)), unit(random[0])  # The first are babies.
+
+    def evidence(row):
+        aside = unit(random[1] - row * (row @ random[1]))
+        return cohort.paired_evidence(row, 0.7 * row + 0.51**0.5 * aside, PRIORS)
+
+    assert evidence(baby) < evidence(nowhere) - 3
+
+
+@pytest.mark.parametrize("method", ["robust", "deep"])
+@pytest.mark.parametrize("kind", [blurred, masked])
+def test_strangers_of_one_kind_are_not_one_person(orl, method, kind, request):
+    if method == "deep":
+        request.getfixturevalue("network")
+    pictures = [kind(scene((files[0], 250, 120, 1.6))) for files in list(orl.values())[:20]]
+    rows = [eigenfaces.embed(each, method) for each in pictures if eigenfaces.find_faces(each)]
+    first, second = np.array(list(itertools.combinations(rows, 2))).swapaxes(0, 1)
+    evidence = cohort.paired_evidence(first, second, METHODS[method].priors)
+    assert len(rows) >= 12 and np.mean(evidence > 2.35) <= 0.04  # 2.35 is a rate of 1%.
+
+
+def test_a_gallery_does_not_change_what_verify_says(model, orl):
+    for a, b in itertools.pairwise(files[0] for files in list(orl.values())[:8]):
+        ours, alone = model.verify(a, b), eigenfaces.verify(a, b)
+        assert (ours.same, ours.confidence) == (
+            alone.same,
+            pytest.approx(alone.confidence, abs=0.1),
+        )

@@ -10,7 +10,6 @@ from pictures import mutated
 
 import eigenfaces
 from eigenfaces import ModelError
-from eigenfaces.describers.descriptors import Descriptors
 from eigenfaces.methods import METHODS
 from eigenfaces.model import contents
 from eigenfaces.model.archive import as_json, write_archive
@@ -43,9 +42,8 @@ def test_save_and_load_change_nothing(request, method, whole_bytes, people, tmp_
 def test_retuning_a_method_does_not_change_a_stored_model(model, people, tmp_path, monkeypatch):
     model.save(tmp_path / "m.npz")
     row = METHODS["robust"]
-    retuned = replace(row.priors, mean=0.5, level=9, tail=2)
+    retuned = replace(row.priors, level=9, tail=2)
     monkeypatch.setitem(METHODS, "robust", replace(row, priors=retuned))
-    monkeypatch.setattr(Descriptors, "shipped", None)
     assert eigenfaces.load(tmp_path / "m.npz").identify(people["s5"][7]) == model.identify(
         people["s5"][7]
     )
@@ -90,7 +88,7 @@ def test_a_mutated_model_is_refused_or_answers_as_before(small, people, whole_by
     ("change", "message"),
     [
         ({"names": np.array(["b", "a"])}, "altered"),
-        ({"format_version": np.array(3)}, "format 3.*upgrade"),
+        ({"format_version": np.array(4)}, "format 4.*upgrade"),
         ({"format_version": np.array([print], object)}, "damaged"),
     ],
 )

@@ -50,12 +50,15 @@ def test_the_command_needs_no_model_and_speaks_of_a_group(run, people, tmp_path,
     assert "needs a model" in run("verify", "group.png", "group.png", "--method=classic").stderr
 
 
-def test_pairs_are_scored_by_the_rule_that_verify_uses(faces, tmp_path, monkeypatch):
+def test_pairs_are_scored_by_the_rule_that_verify_uses(faces, model, tmp_path, monkeypatch):
     names, models, fit = sorted(p.name for p in faces.iterdir()), [], eigenfaces.Model.fit
     lines = [f"{a} 1 4\n{a} 2 {b} 3\n" for a, b in itertools.pairwise(names[:5])]
     (tmp_path / "pairs.txt").write_text("2 2\n" + "".join(lines))
+    pairs = [[model.faces_in(faces / n / f"{i}.pgm") for i in (1, 4)] for n in names[:4]]
+    # The rate at which the middle of the true pairs lies on the threshold.
+    rate = 0.01 * np.exp(-np.median([each.margin for each in model.compare_faces(pairs)]))
     monkeypatch.setattr(eigenfaces.Model, "fit", lambda *a: models.append(fit(*a)) or models[-1])
-    options = {"false_match_rate": 1e-4, "workers": eigenfaces.Workers(parallel=False)}
+    options = {"false_match_rate": rate, "workers": eigenfaces.Workers(parallel=False)}
     result = eigenfaces.evaluate_pairs(faces, tmp_path / "pairs.txt", **options)
     said = [
         models[i // 2].verify(Path(faces, name, "1.pgm"), Path(faces, name, "4.pgm")).same

@@ -105,7 +105,8 @@ def test_a_misfiled_photo_is_blamed_on_its_label_alone(written):
     report = written[0]
     (mistake,) = (m for m in report.mistakes["robust"] if m.probe.photo == "s6/misfiled.pgm")
     assert (mistake.wrong.name, mistake.cause.kind) == ("s10", "doubtful label")
-    assert not re.search("Add photos of s6|wrong name|--false-match-rate", " ".join(report.advice))
+    (line,) = (line for line in report.advice if re.search(r"\b(s6|s10)\b|got a wrong name", line))
+    assert line.startswith("Check 1 label")
 
 
 def test_every_textbook_example_shows_the_failure_that_it_claims(written):

@@ -12,11 +12,11 @@ def face(model, cast):
 def shares_of_the_rate(model, face, appearances, quality=1.0):
     """The share of the false-match rate that each judgement uses, read off its evidence."""
     judge, pool = Judge(model.recogniser), Pool()
-    single, tail = judge.judge(judge.column(face), 1), model.recogniser.pipeline.calibration.tail
+    single = judge.judge(judge.column(face), 1)
     shares = []
     for seconds, appearance in enumerate(appearances):
         pool.add(face, appearance, quality, seconds)
-        shares.append(np.exp((pool.judgement(judge).evidence - single.evidence) / tail))
+        shares.append(np.exp(pool.judgement(judge).margin - single.margin))
     assert len(pool.samples) <= POOLED
     return np.array(shares)
 

@@ -17,7 +17,7 @@ def test_a_gallery_too_large_for_memory_is_sampled_and_spilled(faces, people, mo
     monkeypatch.setattr(spill, "SPILL_BYTES", 30_000)
     monkeypatch.setattr(columns, "FITTED_ENTRIES", 150_000)
     model = eigenfaces.train(faces)
-    assert model.space.k < 30
+    assert model.pixel_space.k < 30
     assert isinstance(model.gallery[-1].face.pixels, spill.DiskArray)
     assert np.mean([model.identify(f).candidates[0].name == n for n, f in held_out(people)]) > 0.9
 

@@ -1,5 +1,6 @@
 """Pictures of what a model makes of one probe."""
 
+import math
 from pathlib import PurePath
 
 import numpy as np
@@ -23,6 +24,8 @@ STEPS = 9
 REGIONS_ACROSS = 14
 # The strongest tint: more hides the face under it.
 TINT = 0.7
+# A smaller distance is only rounding.
+SAME = 1e-3
 
 
 @styled()
@@ -76,13 +79,16 @@ def agreement(model: Model, answer: Answer, top: int = 1) -> list[Grey]:
 
 def _allowed(model: Model, answer: Answer) -> float:
     """Return the greatest distance that is a match for this face."""
-    return model.threshold - model.counts_residual * (answer.residual or 0)
+    distance = answer.candidates[0].distance
+    if model.counts_residual or distance < SAME:
+        return model.threshold - model.counts_residual * (answer.residual or 0)
+    return distance * math.exp(answer.margin * model.recogniser.pipeline.matcher.priors.tail)
 
 
 def _rule(model: Model, answer: Answer) -> str:
     allowed, threshold = _allowed(model, answer), distance_text(model.threshold)
     if not model.counts_residual:
-        return f"A match needs a distance under {threshold}."
+        return f"For this face, a match needs a distance under {distance_text(allowed)}."
     residual = f"the probe's distance from face space, {distance_text(answer.residual or 0)}"
     if allowed <= 0:
         return f"Nobody can match: {residual},\nis itself over the threshold, {threshold}."
